@@ -1,0 +1,3 @@
+fn main() {
+    nunchi_runtime::hook::main();
+}

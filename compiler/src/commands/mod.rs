@@ -1,0 +1,77 @@
+//! The command line: one module for each command.
+
+mod compile;
+
+use crate::project::Project;
+use crate::terminal::{self, BAD};
+use anyhow::Result;
+use clap::{CommandFactory, Parser, Subcommand};
+use std::process::ExitCode;
+
+/// Compiles the rules in CLAUDE.md and delivers each to your coding agent at the action it governs.
+#[derive(Parser)]
+#[command(name = "nunchi", version, after_help = EXAMPLES)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+const EXAMPLES: &str = "\
+Examples:
+  nunchi replay                     See what would have fired in past conversations
+  nunchi init                       Compile, and register the hook
+  nunchi explain 'git push -f'      See what a command would trigger
+  nunchi report                     See what fired
+
+Exit codes: 0 fine, 1 a finding, 2 could not run.";
+
+#[derive(Subcommand)]
+enum Command {
+    Compile(compile::Args),
+    /// Print a completion script for a shell
+    #[command(after_help = "Example:\n  nunchi completions fish > ~/.config/fish/completions/nunchi.fish")]
+    Completions {
+        shell: clap_complete::Shell,
+    },
+}
+
+/// How a command that could run has ended.
+#[derive(Clone, Copy, PartialEq)]
+enum Exit {
+    Fine,
+    Finding,
+}
+
+impl Exit {
+    fn finding_if(found: bool) -> Self {
+        if found { Self::Finding } else { Self::Fine }
+    }
+}
+
+pub fn main() -> ExitCode {
+    match run(Cli::parse().command) {
+        Ok(Exit::Fine) => ExitCode::SUCCESS,
+        Ok(Exit::Finding) => ExitCode::from(1),
+        Err(error) => {
+            terminal::complain(format_args!(
+                "{} {}",
+                terminal::paint(BAD, "error:"),
+                terminal::plain(format_args!("{error:#}"))
+            ));
+            ExitCode::from(2)
+        }
+    }
+}
+
+fn run(command: Command) -> Result<Exit> {
+    let project = &Project::find()?;
+    match command {
+        Command::Compile(args) => compile::run(project, &args),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "nunchi", &mut script);
+            terminal::say(String::from_utf8_lossy(&script));
+            Ok(Exit::Fine)
+        }
+    }
+}

@@ -1,0 +1,61 @@
+//! The repository that a command runs in.
+
+use anyhow::{Context, Result, bail};
+use nunchi_runtime::lockfile::{self, Lockfile};
+use nunchi_runtime::places::{self, LOCKFILE, Places};
+use nunchi_runtime::{files, limits};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+pub struct Project {
+    pub root: PathBuf,
+    /// Where the command was typed.
+    pub dir: PathBuf,
+    pub places: Places,
+}
+
+impl Project {
+    /// The root is the one that the hook would find; outside any repository, the current directory.
+    pub fn find() -> Result<Self> {
+        let dir = std::env::current_dir().context("cannot tell the current directory")?;
+        let places = Places::of_user().context("cannot tell the home directory; set HOME")?;
+        Ok(Self { root: places::root_of(&dir).unwrap_or(&dir).to_owned(), dir, places })
+    }
+
+    /// The lockfile as it is on disk, if there is one.
+    pub fn lockfile_text(&self) -> Result<Option<String>> {
+        match files::inside(&self.root, LOCKFILE).and_then(|path| files::read_text(&path, limits::LOCKFILE_BYTES)) {
+            Ok(text) => Ok(Some(text)),
+            Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
+            Err(error) => bail!("cannot read {LOCKFILE}: {error}"),
+        }
+    }
+
+    /// The lockfile and its text. A missing or flawed one is an error that names the fix.
+    pub fn lockfile(&self) -> Result<(Lockfile, String)> {
+        let text = self.lockfile_text()?.with_context(|| format!("there is no {LOCKFILE} here; run `nunchi init`"))?;
+        match lockfile::read(&text) {
+            (_, flaws) if !flaws.is_empty() => bail!("{LOCKFILE} {}", flaws[0]),
+            (lockfile, _) => Ok((lockfile, text)),
+        }
+    }
+}
+
+/// Replaces a person's file in one step and keeps its permissions. A symlink is replaced, not followed.
+pub fn write_atomically(path: &Path, content: &[u8]) -> Result<()> {
+    let write = || -> io::Result<()> {
+        let folder = path.parent().unwrap_or(Path::new("."));
+        std::fs::create_dir_all(folder)?;
+        let mut builder = tempfile::Builder::new();
+        #[cfg(unix)]
+        builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
+        let mut file = builder.tempfile_in(folder)?;
+        if let Some(existing) = path.metadata().ok().filter(|status| status.is_file()) {
+            file.as_file().set_permissions(existing.permissions())?;
+        }
+        file.write_all(content)?;
+        file.persist(path)?;
+        Ok(())
+    };
+    write().with_context(|| format!("cannot write {}", path.display()))
+}

@@ -1,0 +1,49 @@
+//! Output. Colour is dropped in a pipe and under `NO_COLOR`; a closed pipe ends the output, not the command.
+
+use anstyle::{AnsiColor, Style};
+use nunchi_runtime::host::printable;
+use serde::Serialize;
+use std::fmt::Display;
+use std::io::Write;
+
+pub const STRONG: Style = Style::new().bold();
+pub const FAINT: Style = Style::new().dimmed();
+pub const GOOD: Style = AnsiColor::Green.on_default();
+pub const WARNING: Style = AnsiColor::Yellow.on_default();
+pub const BAD: Style = AnsiColor::Red.on_default().bold();
+
+/// Text from a repository or a log goes through this or [`paint`], so that it cannot steer the terminal.
+pub fn plain(text: impl Display) -> String {
+    printable(&text.to_string())
+}
+
+pub fn paint(style: Style, text: impl Display) -> String {
+    format!("{style}{}{style:#}", plain(text))
+}
+
+/// One line on standard output.
+pub fn say(line: impl Display) {
+    let _ = writeln!(anstream::stdout(), "{line}");
+}
+
+/// One line on standard error.
+pub fn complain(line: impl Display) {
+    let _ = writeln!(anstream::stderr(), "{line}");
+}
+
+pub fn warn(message: impl Display) {
+    complain(format_args!("{} {}", paint(WARNING, "warning:"), plain(message)));
+}
+
+pub fn say_json(value: &impl Serialize) -> anyhow::Result<()> {
+    let json = serde_json::to_string_pretty(value)?;
+    let _ = writeln!(std::io::stdout(), "{json}");
+    Ok(())
+}
+
+/// "1 rule", "2 rules".
+pub fn count(number: impl Display, noun: &str) -> String {
+    let number = number.to_string();
+    let ending = if number == "1" { "" } else { "s" };
+    format!("{number} {noun}{ending}")
+}

@@ -1,0 +1,4 @@
+//! The two binaries, run as users and hosts run them.
+#![allow(clippy::unwrap_used)]
+
+mod repo;

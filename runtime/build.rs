@@ -1,0 +1,46 @@
+//! Turns `data/programs.toml` into a `match`, which costs the hook nothing at start-up.
+
+use std::error::Error;
+use std::fmt::Write;
+use std::hash::{DefaultHasher, Hasher};
+use std::{env, fs, path::Path};
+
+fn main() -> Result<(), Box<dyn Error>> {
+    // A cache is only good for the code that wrote it, also between two builds of one version.
+    let mut sources = DefaultHasher::new();
+    hash_tree(Path::new("src"), &mut sources)?;
+    hash_tree(Path::new("data"), &mut sources)?;
+    println!("cargo::rustc-env=RUNTIME_BUILD={:x}", sources.finish());
+    println!("cargo::rerun-if-changed=src\ncargo::rerun-if-changed=data");
+
+    let table: toml::Table = fs::read_to_string("data/programs.toml")?.parse()?;
+    let mut arms = String::new();
+    for program in table["program"].as_array().ok_or("no programs")?.iter().filter_map(toml::Value::as_table) {
+        let mut fields = String::new();
+        for (key, value) in program {
+            match (key.as_str(), value.as_str()) {
+                ("names" | "example", _) => {}
+                ("role", Some(role)) => {
+                    let variant: String = role.split('-').map(|word| word[..1].to_uppercase() + &word[1..]).collect();
+                    write!(fields, "role: Role::{variant}, ")?;
+                }
+                _ if value.is_array() => write!(fields, "{key}: &{value}, ")?,
+                _ => write!(fields, "{key}: {value}, ")?,
+            }
+        }
+        let names: Vec<String> =
+            program["names"].as_array().ok_or("no names")?.iter().map(ToString::to_string).collect();
+        writeln!(arms, "{} => Some(&Program {{ {fields} ..UNKNOWN }}),", names.join(" | "))?;
+    }
+    let out = Path::new(&env::var("OUT_DIR")?).join("programs.rs");
+    Ok(fs::write(out, format!("match name {{\n{arms}_ => None,\n}}"))?)
+}
+
+fn hash_tree(path: &Path, hasher: &mut DefaultHasher) -> std::io::Result<()> {
+    if path.is_file() {
+        return fs::read(path).map(|bytes| hasher.write(&bytes));
+    }
+    let mut entries = fs::read_dir(path)?.map(|entry| Ok(entry?.path())).collect::<std::io::Result<Vec<_>>>()?;
+    entries.sort();
+    entries.iter().try_for_each(|entry| hash_tree(entry, hasher))
+}

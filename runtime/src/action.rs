@@ -1,0 +1,101 @@
+//! What a tool call does, whatever the host calls it.
+
+use crate::files;
+use crate::fingerprint::Fingerprint;
+use crate::lockfile::Kind;
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Action {
+    pub kind: Kind,
+    /// A tool's neutral name, or a subagent's type.
+    pub name: String,
+    pub line: String,
+    pub prefix: String,
+    /// Messages and here-documents, or the lines that a write adds.
+    pub text: String,
+    /// The lines that a write takes away.
+    pub removed: String,
+    pub dir: PathBuf,
+    pub file: Option<PathBuf>,
+    pub extent: Extent,
+    /// Whether the written file did not exist.
+    pub new: bool,
+    /// What a trigger's `at_least` is compared with.
+    pub amount: u64,
+    pub only_looks: bool,
+    pub flow: Flow,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Extent {
+    #[default]
+    Part,
+    Whole,
+}
+
+/// How a command stands among the others of its call.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Flow {
+    /// Commands joined by `&&` share a chain.
+    pub chain: u32,
+    /// Whether the call can succeed although this command failed.
+    pub status_hidden: bool,
+}
+
+impl Action {
+    pub fn new(kind: Kind, dir: &Path) -> Self {
+        Self { kind, dir: dir.to_owned(), ..Self::default() }
+    }
+
+    pub fn with_text(kind: Kind, dir: &Path, text: impl Into<String>) -> Self {
+        Self { text: text.into(), ..Self::new(kind, dir) }
+    }
+
+    pub fn on_file(kind: Kind, dir: &Path, path: &str, extent: Extent) -> Self {
+        Self { file: Some(files::resolve(dir, path)), extent, ..Self::new(kind, dir) }
+    }
+
+    pub fn overwrite(dir: &Path, path: &str, content: &str) -> Self {
+        Self { text: content.to_owned(), ..Self::on_file(Kind::Write, dir, path, Extent::Whole) }
+    }
+
+    pub fn edit(dir: &Path, path: &str, old: &str, new: &str) -> Self {
+        let mut action = Self { text: new.to_owned(), ..Self::on_file(Kind::Write, dir, path, Extent::Part) };
+        action.discount(old);
+        action
+    }
+
+    /// Takes out of `text` the lines that `old` already had, however they were indented.
+    pub(crate) fn discount(&mut self, old: &str) {
+        let without = |text: &str, other: &str| {
+            let mut counts: HashMap<&str, usize> = HashMap::new();
+            other.lines().for_each(|line| *counts.entry(line.trim()).or_default() += 1);
+            let shared = |line: &&str| match counts.get_mut(line.trim()) {
+                Some(count @ 1..) => {
+                    *count -= 1;
+                    true
+                }
+                _ => false,
+            };
+            let mut shared = shared;
+            text.lines().filter(|line| !shared(line)).collect::<Vec<_>>().join("\n")
+        };
+        (self.text, self.removed) = (without(&self.text, old), without(old, &self.text));
+    }
+
+    pub fn program(&self) -> &str {
+        self.line.split(' ').next().unwrap_or_default()
+    }
+
+    /// Equal for a call and its corrected retry: the same file, tool, or program and subcommand.
+    pub(crate) fn aim(&self) -> Fingerprint {
+        let start = Fingerprint::of_path(self.file.as_deref().unwrap_or(Path::new(&self.name)));
+        self.line
+            .split(' ')
+            .take(2)
+            .filter(|word| !word.starts_with('-'))
+            .fold(start.and([self.kind as u8]), Fingerprint::and)
+    }
+}

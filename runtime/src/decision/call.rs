@@ -1,0 +1,201 @@
+//! What to answer before a tool call.
+
+use super::obligation::Standing;
+use super::{Decider, Mode, note, outbox, parcel, wording};
+use crate::event::{Call, Verdict};
+use crate::library::Hit;
+use crate::lockfile::{Kind, Strength};
+use crate::log::{Decision, Note};
+use crate::state::{self, Denial, Parcel, Voice};
+use std::cmp::Reverse;
+
+const HOLD_SECONDS: i64 = 120;
+const RECENT_RULES: usize = 6;
+
+/// What stands in a call's way.
+#[derive(Default)]
+struct Objections<'a> {
+    parcels: Vec<(Parcel, &'a Hit)>,
+    /// Rules whose passage went out with an earlier denial of this batch.
+    held: Vec<&'a Hit>,
+    /// How often the most repeated ban has now denied.
+    repeats: u32,
+}
+
+impl<'a> Decider<'a> {
+    pub(super) fn before(&mut self, call: &Call) {
+        let now = self.circumstances.now;
+        if !self.event.channel.batches
+            || self.conversation.batch.first().is_some_and(|first| (now - first.at).abs() >= HOLD_SECONDS)
+        {
+            // Without batches, only a second hook on the very same call is still the same moment.
+            self.conversation
+                .batch
+                .retain(|denial| !call.id.is_empty() && denial.id == call.id && now - denial.at < HOLD_SECONDS);
+            self.conversation.unread.clear();
+        }
+        // The host keeps one hook's reason, so every asking of one call must get the same.
+        let fingerprint = call.fingerprint();
+        if let Some(denial) = self.conversation.batch.iter().find(|denial| denial.call == fingerprint) {
+            self.outcome.reply.verdict = Some((denial.verdict, denial.reason.clone()));
+            return;
+        }
+        self.count_call(call);
+        let mut hits: Vec<&Hit> = self.findings.hits.iter().filter(|hit| hit.kind != Kind::Calls).collect();
+        hits.sort_by_key(|hit| (Reverse(hit.strength), !hit.is_exact()));
+        hits.retain(|hit| self.admits(hit));
+        let denied_earlier = self.conversation.batch.iter().any(|denial| denial.verdict == Verdict::Deny);
+        if !denied_earlier {
+            self.note_retry(fingerprint);
+        }
+        let mut objections = Objections::default();
+        for hit in hits {
+            self.weigh(hit, &mut objections);
+        }
+        let changes = self.findings.actions.iter().any(|action| action.kind == Kind::Command && !action.only_looks);
+        if !objections.parcels.is_empty() {
+            self.object(call, objections);
+        } else if !objections.held.is_empty() || (denied_earlier && changes) {
+            objections.held.iter().for_each(|hit| self.note(Decision::Hold, hit));
+            self.outcome.notes.extend(objections.held.is_empty().then(|| Note::of(Decision::Hold)));
+            self.outcome.reply.verdict = Some((Verdict::Deny, wording::HELD.to_owned()));
+        }
+        if self.outcome.reply.verdict.is_some() {
+            let denial = |note: &&mut Note| matches!(note.decision, Decision::Block | Decision::Deny | Decision::Hold);
+            self.outcome
+                .notes
+                .iter_mut()
+                .find(denial)
+                .into_iter()
+                .for_each(|note| note.call_tokens = call.tokens.max(1));
+        }
+    }
+
+    fn weigh(&mut self, hit: &'a Hit, objections: &mut Objections<'a>) {
+        let passage = hit.passage();
+        if hit.is_exact() {
+            state::remember(&mut self.conversation.recent, hit.key, RECENT_RULES);
+        }
+        let has_needs = !hit.rule.needs.is_empty() && hit.is_exact();
+        let denied_in_batch =
+            self.conversation.batch.iter().flat_map(|denial| &denial.parcels).any(|sent| sent.key == passage);
+        let mut missing = Vec::new();
+        if has_needs {
+            match self.standing(hit) {
+                Standing::Met => return,
+                Standing::Reminded if denied_in_batch => return objections.held.push(hit),
+                Standing::Reminded => return self.note(Decision::Skipped, hit),
+                Standing::Missing(lines) => missing = lines,
+            }
+        }
+        let strength = self.escalated(hit);
+        let enforcing = self.circumstances.mode == Mode::Enforce;
+        let is_new = has_needs || !self.has_sent(passage);
+        let with_missing = |voice, decision| {
+            let mut parcel = parcel(hit, voice, decision);
+            parcel.runs.extend(missing.clone());
+            parcel
+        };
+        match strength {
+            Strength::Block if enforcing => {
+                let count = self.conversation.blocks.entry(hit.key).or_default();
+                *count += u32::from(!denied_in_batch);
+                objections.repeats = objections.repeats.max(*count);
+                objections.parcels.push((with_missing(Voice::Ban, Decision::Block), hit));
+            }
+            Strength::Ask if enforcing => objections.parcels.push((with_missing(Voice::Ban, Decision::Ask), hit)),
+            _ if objections.parcels.iter().any(|(sent, _)| sent.key == passage) && !has_needs => {}
+            Strength::RequireRead if enforcing && self.circumstances.remembers && is_new => {
+                objections.parcels.push((with_missing(Voice::Call, Decision::Deny), hit));
+            }
+            Strength::RequireRead if enforcing && denied_in_batch => objections.held.push(hit),
+            // It went out as context with a sibling, so the model has not read it yet.
+            Strength::RequireRead if enforcing && self.conversation.unread.contains(&passage) => {
+                objections.parcels.push((with_missing(Voice::Call, Decision::Deny), hit));
+            }
+            _ => {
+                if strength == Strength::Block {
+                    self.note(Decision::WouldBlock, hit);
+                }
+                if is_new {
+                    self.conversation.outbox.push_back(with_missing(Voice::Call, Decision::Inject));
+                } else if hit.is_exact() && strength != Strength::Block {
+                    self.note(Decision::Pass, hit);
+                }
+            }
+        }
+    }
+
+    /// One step stronger, for a rule that asks for it and was broken again and again after it had been read.
+    fn escalated(&mut self, hit: &Hit) -> Strength {
+        let passage = hit.passage();
+        let was_read = self.conversation.seen.contains_key(&passage) && !self.conversation.unread.contains(&passage);
+        if !(hit.rule.escalate && hit.is_exact() && was_read && hit.freshness == Default::default()) {
+            return hit.strength;
+        }
+        let (turn, delivery) = (self.session.turn, &self.findings.delivery);
+        let breaches = self.conversation.breaches.entry(hit.key).or_default();
+        breaches.retain(|then| turn.saturating_sub(*then) < delivery.escalate_turns);
+        if breaches.len() + 1 < delivery.escalate_after {
+            breaches.push(turn);
+            return hit.strength;
+        }
+        if hit.strength > Strength::Inject {
+            return Strength::Block;
+        }
+        breaches.clear();
+        self.conversation.seen.remove(&passage);
+        Strength::RequireRead
+    }
+
+    fn object(&mut self, call: &Call, objections: Objections) {
+        let has = |decision| objections.parcels.iter().any(|(parcel, _)| parcel.note.decision == decision);
+        let (banned, asks, to_read) = (has(Decision::Block), has(Decision::Ask), has(Decision::Deny));
+        // A person who approves would let the call run unread, so reading comes first and asking at the retry.
+        let can_ask = self.event.channel.can_ask;
+        let (verdict, lead) = match (banned, asks) {
+            (true, _) => (Verdict::Deny, wording::blocked(objections.repeats)),
+            (_, true) if !can_ask => (Verdict::Deny, wording::ASK_THEM),
+            (_, true) if !to_read && objections.held.is_empty() => (Verdict::Ask, wording::ASK),
+            _ => (Verdict::Deny, wording::READ_FIRST),
+        };
+        let compound = call.is_script() && verdict == Verdict::Deny && objections.repeats < 2;
+        let lead = [lead, if compound { wording::NOTHING_RAN } else { "" }].concat();
+        for (parcel, hit) in &objections.parcels {
+            if parcel.note.decision == Decision::Block || (parcel.note.decision == Decision::Ask && !can_ask) {
+                self.tell(format!(
+                    "to let this through, put the line `nunchi allow {}` in your next prompt.",
+                    hit.rule.id
+                ));
+            }
+            if verdict == Verdict::Deny {
+                self.await_retry(call, hit, note(Decision::RetryNone, hit));
+            }
+        }
+        let parcels: Vec<Parcel> = objections.parcels.into_iter().map(|(parcel, _)| parcel).collect();
+        let mut queue = parcels.iter().cloned().collect();
+        let (reason, sent) = outbox::pack(&lead, &mut queue, self.event.channel.reason);
+        let reason = if sent.is_empty() { format!("{lead}{}", wording::SEE_CONTEXT) } else { reason };
+        self.record(sent);
+        // What did not fit follows as context, with no second denial. The reason of an `ask` is shown to the person only.
+        let for_the_model = parcels.iter().filter(|parcel| verdict == Verdict::Ask && parcel.source != "nunchi");
+        queue.extend(for_the_model.map(|parcel| Parcel {
+            note: Note { decision: Decision::Continue, ..parcel.note.clone() },
+            ..parcel.clone()
+        }));
+        queue
+            .into_iter()
+            .rev()
+            .for_each(|parcel| self.conversation.outbox.push_front(Parcel { voice: Voice::Call, ..parcel }));
+        let denial = Denial {
+            id: call.id.clone(),
+            call: call.fingerprint(),
+            at: self.circumstances.now,
+            verdict,
+            reason: reason.clone(),
+            parcels,
+        };
+        self.conversation.batch.push(denial);
+        self.outcome.reply.verdict = Some((verdict, reason));
+    }
+}

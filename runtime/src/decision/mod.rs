@@ -1,0 +1,146 @@
+//! Findings and state in; a reply, notes for the log and the next state out. No files, clock or environment.
+
+mod call;
+mod moment;
+mod obligation;
+mod outbox;
+mod retry;
+mod wording;
+
+pub use outbox::briefing_length;
+
+use crate::document::Freshness;
+use crate::event::{Event, Happening, Reply};
+use crate::fingerprint::Fingerprint;
+use crate::library::{Findings, Hit};
+use crate::log::{Decision, Note};
+use crate::state::{Conversation, Parcel, Session, Voice};
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Mode {
+    #[default]
+    Enforce,
+    /// Passages arrive, and nothing is denied.
+    Remind,
+    /// The agent hears nothing.
+    Log,
+    Off,
+}
+
+pub struct Circumstances {
+    /// Seconds since 1970.
+    pub now: i64,
+    pub mode: Mode,
+    pub stop_reminders: bool,
+    /// The size of the context, where the transcript tells.
+    pub tokens: Option<u64>,
+    /// Whether the next state will be kept. If not, nothing may be denied "once".
+    pub remembers: bool,
+}
+
+#[derive(Debug, Default)]
+pub struct Outcome {
+    pub reply: Reply,
+    pub notes: Vec<Note>,
+}
+
+struct Decider<'a> {
+    event: &'a Event,
+    findings: &'a Findings,
+    circumstances: &'a Circumstances,
+    session: &'a mut Session,
+    conversation: &'a mut Conversation,
+    outcome: Outcome,
+}
+
+pub fn decide(
+    event: &Event,
+    findings: &Findings,
+    circumstances: &Circumstances,
+    session: &mut Session,
+    conversation: &mut Conversation,
+) -> Outcome {
+    let mut decider = Decider { event, findings, circumstances, session, conversation, outcome: Outcome::default() };
+    decider.fade();
+    match &event.happening {
+        Happening::Start(start) => decider.start(*start),
+        Happening::Prompt(text) => decider.prompt(text),
+        Happening::Before(call) => decider.before(call),
+        Happening::After(call, outcome) => decider.after(call, *outcome),
+        Happening::BatchEnd(results) => decider.batch_end(results),
+        Happening::Stop { continued, .. } => decider.stop(*continued),
+        Happening::Other => return decider.outcome,
+    }
+    if !matches!(event.happening, Happening::Stop { .. }) {
+        decider.flush();
+    }
+    findings.notices.iter().for_each(|notice| decider.tell(notice.clone()));
+    if circumstances.mode == Mode::Log {
+        decider.outcome.reply = Reply { notices: decider.outcome.reply.notices, ..Reply::default() };
+    }
+    decider.outcome
+}
+
+impl Decider<'_> {
+    /// Tells the person something once a session. With no memory, that has to be at its start.
+    fn tell(&mut self, notice: String) {
+        let is_time = self.circumstances.remembers || matches!(self.event.happening, Happening::Start(_));
+        if is_time && self.session.told.insert(Fingerprint::of(&notice)) {
+            self.outcome.reply.notices.push(notice);
+        }
+    }
+
+    fn note(&mut self, decision: Decision, hit: &Hit) {
+        self.outcome.notes.push(note(decision, hit));
+    }
+
+    /// Whether a rule is to be acted on, which it is not while the person has lifted it.
+    fn admits(&mut self, hit: &Hit) -> bool {
+        if hit.freshness != Freshness::Intact {
+            self.tell(format!("{} has changed, so its bans only remind; run `nunchi compile`.", hit.rule.source));
+        }
+        let lifted = self.session.lifted.contains(&hit.rule.id);
+        if lifted && hit.is_exact() {
+            self.note(Decision::Lifted, hit);
+        }
+        !lifted && !hit.runs.is_empty()
+    }
+
+    /// Forgets deliveries that lie too far back, but not one whose denied call has yet to come back.
+    fn fade(&mut self) {
+        let Some(now) = self.circumstances.tokens else { return };
+        let distance = self.findings.delivery.fade_for(&self.event.model);
+        let Conversation { seen, awaited, .. } = self.conversation;
+        seen.retain(|passage, then| {
+            if *then == 0 || *then > now || awaited.iter().any(|call| call.passage == *passage) {
+                *then = now;
+            }
+            distance == 0 || now - *then < distance
+        });
+    }
+}
+
+fn note(decision: Decision, hit: &Hit) -> Note {
+    Note {
+        rule: hit.rule.id.clone(),
+        source: hit.rule.source.clone(),
+        strength: Some(hit.rule.strength),
+        action: Some(hit.kind).filter(|_| decision != Decision::Pin),
+        subject: hit.subject.clone(),
+        ..Note::of(decision)
+    }
+}
+
+fn parcel(hit: &Hit, voice: Voice, decision: Decision) -> Parcel {
+    Parcel {
+        key: hit.passage(),
+        voice,
+        source: hit.rule.source.clone(),
+        section: hit.rule.section.last().cloned().unwrap_or_default(),
+        runs: hit.runs.clone(),
+        freshness: hit.freshness,
+        note: note(decision, hit),
+    }
+}

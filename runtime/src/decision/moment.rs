@@ -1,0 +1,175 @@
+//! Everything but a tool call: starts, prompts, the end of a batch, and the end of a turn.
+
+use super::obligation::Standing;
+use super::{Decider, outbox, parcel, wording};
+use crate::event::{Call, CallResult, Start, Verdict};
+use crate::fingerprint::Fingerprint;
+use crate::library::Hit;
+use crate::lockfile::{Extra, Kind};
+use crate::log::{Decision, Note};
+use crate::rulebook::Role;
+use crate::state::{Conversation, Parcel, Voice};
+use std::collections::VecDeque;
+
+impl Decider<'_> {
+    /// True for the second of two hooks that got the same event. Any other event in between makes it a new one.
+    fn is_echo(&mut self, event: Fingerprint) -> bool {
+        let now = self.circumstances.now;
+        self.conversation.last_event.replace((event, now)).is_some_and(|(last, then)| last == event && now - then <= 1)
+    }
+
+    fn end_batch(&mut self) {
+        self.conversation.batch.clear();
+        self.conversation.unread.clear();
+    }
+
+    pub(super) fn start(&mut self, start: Start) {
+        if self.findings.root.is_none() && *self.conversation == Conversation::default() {
+            return;
+        }
+        if self.is_echo(Fingerprint::of([start as u8])) {
+            return;
+        }
+        self.end_batch();
+        let avoided_tokens = self.findings.briefing.as_ref().map_or(0, |briefing| briefing.avoided_tokens);
+        let count = self.conversation.seen.len() as u64;
+        if matches!(start, Start::Compacted | Start::Fresh) {
+            let Conversation { seen, read, reminded, blocks, .. } = self.conversation;
+            (*seen, *read, *reminded, *blocks) = Default::default();
+        }
+        self.outcome.notes.push(match start {
+            Start::Compacted => Note { count, avoided_tokens, ..Note::of(Decision::Rearm) },
+            Start::Resumed => Note::of(Decision::Start),
+            Start::Fresh | Start::Subagent => Note { avoided_tokens, ..Note::of(Decision::Start) },
+        });
+        for parcel in self.findings.briefing.iter().flat_map(outbox::briefing_parcels) {
+            self.send(parcel);
+        }
+        self.send_pins();
+        self.send_hits();
+        for hit in self.findings.recallable.iter().filter(|hit| hit.rule.needs.is_empty()) {
+            if self.conversation.recent.contains(&hit.key) {
+                self.send(parcel(hit, Voice::Recent, Decision::Inject));
+            }
+        }
+    }
+
+    fn send_pins(&mut self) {
+        self.findings.pins.iter().for_each(|pin| self.send(parcel(pin, Voice::Standing, Decision::Pin)));
+    }
+
+    fn send_hits(&mut self) {
+        for hit in &self.findings.hits {
+            if self.admits(hit) {
+                self.send(parcel(hit, Voice::Moment, Decision::Inject));
+            }
+        }
+    }
+
+    pub(super) fn prompt(&mut self, text: &str) {
+        self.end_batch();
+        if self.findings.root.is_none() || self.is_echo(Fingerprint::of(text)) {
+            return;
+        }
+        self.give_up_on_retries();
+        // Hosts also send a subagent's task, a task's notification and our own reminder this way.
+        let from_person = self.event.agent.is_empty()
+            && !text.starts_with("<task-notification")
+            && !text.contains(wording::BEFORE_FINISHING);
+        if from_person {
+            self.session.turn += 1;
+            (self.session.edited_this_turn, self.session.reminders_this_turn) = (false, 0);
+            self.session.lifted =
+                self.findings.marks.iter().filter(|m| m.role == Role::Lifts).map(|m| m.id.clone()).collect();
+            for id in text.lines().filter_map(allowed_rule) {
+                self.session.lifted.insert(id.to_owned());
+                self.outcome.notes.push(Note { rule: id.to_owned(), ..Note::of(Decision::Allow) });
+                self.outcome.reply.notices.push(format!("{id} is lifted until your next prompt."));
+            }
+            self.send_hits();
+        }
+        self.send_pins();
+    }
+
+    pub(super) fn batch_end(&mut self, results: &[CallResult]) {
+        for denial in std::mem::take(&mut self.conversation.batch) {
+            let result = results.iter().find(|result| result.id == denial.id);
+            let ending = denial.reason.lines().last().unwrap_or_default();
+            if denial.verdict == Verdict::Deny && result.is_some_and(|result| !result.text.contains(ending)) {
+                let again = |lost: Parcel| Parcel {
+                    voice: Voice::Call,
+                    note: Note { decision: Decision::Continue, ..lost.note },
+                    ..lost
+                };
+                self.conversation.outbox.extend(denial.parcels.into_iter().map(again));
+            }
+        }
+        self.conversation.last_event = None;
+        self.end_batch();
+        self.send_pins();
+    }
+
+    pub(super) fn count_call(&mut self, call: &Call) {
+        let thresholds: Vec<&Hit> = self.findings.hits.iter().filter(|hit| hit.kind == Kind::Calls).collect();
+        if thresholds.is_empty() || !self.event.agent.is_empty() {
+            self.conversation.last_event = None;
+            return;
+        }
+        let echo = !call.id.is_empty() && self.is_echo(call.fingerprint().and(&call.id));
+        self.conversation.calls += u64::from(!echo);
+        for hit in thresholds {
+            let calls = self.conversation.calls;
+            let reached =
+                hit.rule.triggers.iter().any(|trigger| trigger.on == Kind::Calls && calls >= trigger.at_least);
+            if reached && self.conversation.noticed.insert(hit.key) {
+                self.send(parcel(hit, Voice::Moment, Decision::Inject));
+            }
+        }
+    }
+
+    pub(super) fn stop(&mut self, continued: bool) {
+        self.end_batch();
+        self.give_up_on_retries();
+        if self.findings.hits.is_empty() || self.is_echo(Fingerprint::of([u8::MAX, u8::from(continued)])) {
+            return;
+        }
+        let reminders = self.session.reminders_this_turn;
+        let may_remind = self.circumstances.stop_reminders
+            && self.circumstances.remembers
+            && reminders < self.findings.delivery.stop_reminders
+            && (!continued || reminders > 0);
+        let mut queue = VecDeque::new();
+        for hit in &self.findings.hits {
+            if (hit.kind == Kind::Finish && !self.session.edited_this_turn) || !self.admits(hit) {
+                continue;
+            }
+            let mut reminder = parcel(hit, Voice::Moment, Decision::Remind);
+            match (!hit.rule.needs.is_empty()).then(|| self.standing(hit)) {
+                Some(Standing::Met) => continue,
+                Some(_) if !may_remind => self.note(Decision::Skipped, hit),
+                Some(Standing::Missing(lines)) => reminder.runs.extend(lines),
+                Some(Standing::Reminded) | None => {}
+            }
+            if let (Some(Extra::TokenCount), Some(tokens), false) =
+                (hit.rule.with, self.circumstances.tokens, continued)
+            {
+                self.outcome.reply.notices.push(format!("the context holds {tokens} tokens."));
+            }
+            queue.extend(may_remind.then_some(reminder));
+        }
+        if !queue.is_empty() {
+            self.session.reminders_this_turn += 1;
+            let (context, sent) = outbox::pack(wording::BEFORE_FINISHING, &mut queue, self.event.channel.context);
+            self.record(sent);
+            self.outcome.reply.context = context;
+        }
+    }
+}
+
+/// The id in a line that is nothing but `nunchi allow ID`.
+fn allowed_rule(line: &str) -> Option<&str> {
+    match line.trim().trim_matches('`').split_whitespace().collect::<Vec<_>>()[..] {
+        ["nunchi", "allow", id] => Some(id),
+        _ => None,
+    }
+}

@@ -1,0 +1,58 @@
+//! Every sentence that nunchi itself says to a model. None tells how to lift a rule.
+
+use super::obligation::Evidence;
+use crate::document::Freshness;
+use crate::state::{Parcel, Voice};
+
+pub(super) const READ_FIRST: &str = "Not run yet: read these repository rules, then retry, changed if they require it.";
+pub(super) const NOTHING_RAN: &str = " No part of the command ran.";
+pub(super) const SEE_CONTEXT: &str = " The rules follow as context.";
+pub(super) const ASK: &str = "This repository's rules leave this call to the person.";
+pub(super) const ASK_THEM: &str =
+    "Not run: this repository's rules leave this call to the person. Do not retry; ask them.";
+pub(super) const HELD: &str =
+    "Held, not run: a call sent with this one was denied by a repository rule. Read that first, then retry.";
+pub(super) const BEFORE_FINISHING: &str =
+    "Before you finish, see to these repository rules. Then give your final answer again, in full.";
+
+pub(super) fn blocked(denials: u32) -> &'static str {
+    match denials {
+        ..=1 => "Blocked by a repository rule. Do not retry or use another tool for it; do what the rule says instead.",
+        2 => "Still blocked by this repository rule, with any tool. Follow it instead.",
+        _ => "Blocked again by this repository rule. Stop, and report it to the person.",
+    }
+}
+
+pub(super) fn lead(voice: Voice, after_ban: bool) -> &'static str {
+    match voice {
+        _ if after_ban => "These also apply:",
+        Voice::Ban | Voice::Call => "Repository rules for this call (no need to repeat it):",
+        Voice::Moment => "Repository rules that apply now:",
+        Voice::Standing => "This repository's standing instructions, to be followed throughout:",
+        Voice::Recent => "Repository rules that were in play before the compaction:",
+    }
+}
+
+pub(super) fn origin(parcel: &Parcel, same_document: bool) -> String {
+    let caveat = match parcel.freshness {
+        Freshness::Intact | Freshness::Changed => "",
+        Freshness::Gone => " (as last compiled; no longer found there)",
+    };
+    match (parcel.source.as_str(), parcel.section.as_str()) {
+        ("", _) => String::new(),
+        (source, "") => format!("\n[{source}{caveat}]"),
+        (_, section) if same_document => format!("\n[› {section}{caveat}]"),
+        (source, section) => format!("\n[{source} › {section}{caveat}]"),
+    }
+}
+
+pub(super) fn missing(need: &str, evidence: Evidence) -> Option<String> {
+    let state = match evidence {
+        Evidence::Done | Evidence::ResultUnknown => return None,
+        Evidence::NeverRun => "was never run in this conversation",
+        Evidence::Failed => "failed when it last ran",
+        Evidence::Outdated => "was run before the last edit",
+        Evidence::Unread => "has not been read",
+    };
+    Some(format!("Missing: {need} {state}."))
+}

@@ -1,0 +1,80 @@
+//! Reading files that someone else controls, and writing our own.
+
+use std::fs::{self, DirBuilder, File, OpenOptions};
+use std::io::{self, Write};
+use std::path::{Component, Path, PathBuf};
+
+/// A regular file's bytes. A FIFO or a device is refused before it is opened, since opening can hang.
+pub fn read_bytes(path: &Path, limit: u64) -> io::Result<Vec<u8>> {
+    let status = fs::metadata(path)?;
+    if !status.is_file() {
+        return Err(io::Error::other("it is not a regular file"));
+    }
+    if status.len() > limit {
+        return Err(io::Error::other(format!("it is larger than the limit of {} MiB", limit >> 20)));
+    }
+    fs::read(path)
+}
+
+pub fn read_text(path: &Path, limit: u64) -> io::Result<String> {
+    let bytes = read_bytes(path, limit)?;
+    let (text, _, malformed) = encoding_rs::UTF_8.decode(&bytes);
+    if malformed || text.contains('\0') {
+        let line = text.split(['\u{fffd}', '\0']).next().map_or(0, |before| before.matches('\n').count()) + 1;
+        return Err(io::Error::other(format!("its encoding is not UTF-8 (line {line}); save it as UTF-8")));
+    }
+    Ok(text.into_owned())
+}
+
+/// Where `relative` really is, unless `..`, an absolute path or a symlink leads out of `root`.
+pub fn inside(root: &Path, relative: impl AsRef<Path>) -> io::Result<PathBuf> {
+    let path = root.join(relative).canonicalize()?;
+    match path.starts_with(root.canonicalize()?) {
+        true => Ok(path),
+        false => Err(io::Error::new(io::ErrorKind::CrossesDevices, "it is outside the repository")),
+    }
+}
+
+/// `path` as seen from `dir`, with `.` and `..` resolved by spelling alone.
+pub fn resolve(dir: &Path, path: &str) -> PathBuf {
+    let mut resolved = PathBuf::new();
+    for part in dir.join(path.replace('\\', "/")).components() {
+        match part {
+            Component::CurDir => {}
+            Component::ParentDir => drop(resolved.pop()),
+            part => resolved.push(part),
+        }
+    }
+    resolved
+}
+
+pub fn slashes(path: &Path) -> String {
+    path.to_string_lossy().replace('\\', "/")
+}
+
+/// Replaces the file in one step, so that a reader or a kill sees the old content or the new.
+pub fn replace_private(path: &Path, content: &[u8]) -> io::Result<()> {
+    let folder = path.parent().unwrap_or(Path::new("."));
+    create_private_folder(folder)?;
+    let mut file = tempfile::NamedTempFile::new_in(folder)?;
+    file.write_all(content)?;
+    file.persist(path)?;
+    Ok(())
+}
+
+/// Opens a file that only its owner may read, making it and its folders as needed.
+pub(crate) fn open_private(path: &Path, options: &mut OpenOptions) -> io::Result<File> {
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(options, 0o600);
+    options.create(true).open(path).or_else(|error| match (error.kind(), path.parent()) {
+        (io::ErrorKind::NotFound, Some(folder)) => create_private_folder(folder).and_then(|()| options.open(path)),
+        _ => Err(error),
+    })
+}
+
+fn create_private_folder(folder: &Path) -> io::Result<()> {
+    let mut builder = DirBuilder::new();
+    #[cfg(unix)]
+    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+    builder.recursive(true).create(folder)
+}

@@ -1,0 +1,137 @@
+//! Claude Code.
+
+use super::payload::{self, Payload, text};
+use super::transcript::row_with;
+use crate::action::{Action, Extent};
+use crate::event::{Body, Call, CallResult, Channel, Event, Happening, Outcome, Room, Start};
+use crate::lockfile::Kind;
+use crate::{files, limits};
+use serde_json::Value;
+use std::path::Path;
+
+pub(super) const EVENTS: &[&str] = &[
+    "SessionStart",
+    "SubagentStart",
+    "UserPromptSubmit",
+    "PreToolUse",
+    "PostToolUse",
+    "PostToolUseFailure",
+    "PostToolBatch",
+    "Stop",
+];
+
+pub const CHANNEL: Channel =
+    Channel { context: Room::Utf16(10_000), reason: Room::Utf16(50_000), can_ask: true, batches: true };
+
+pub const LOCAL_SETTINGS: &str = ".claude/settings.local.json";
+
+pub(super) fn read(payload: &Payload, event: &mut Event) {
+    let call =
+        || call(payload.tool_use_id.as_deref().unwrap_or_default(), payload.tool(), &payload.tool_input, &event.dir);
+    event.channel = CHANNEL;
+    event.happening = match payload.hook_event_name.as_str() {
+        "SessionStart" => Happening::Start(match payload.source.as_deref() {
+            Some("compact") => Start::Compacted,
+            Some("resume" | "fork") => Start::Resumed,
+            _ => Start::Fresh,
+        }),
+        "SubagentStart" => Happening::Start(Start::Subagent),
+        "UserPromptSubmit" => payload.prompt(),
+        "PreToolUse" => Happening::Before(call()),
+        "PostToolUse" => Happening::After(call(), outcome(payload)),
+        "PostToolUseFailure" => Happening::After(call(), Outcome::Failed),
+        "PostToolBatch" => {
+            let results = payload.tool_calls.iter().flatten().filter_map(|call| {
+                let response = call.tool_response?.get();
+                // Only a denial can have lost our reason, and none is longer than this.
+                let text = if response.len() < 400_000 { serde_json::from_str(response).ok()? } else { Value::Null };
+                let text = text.as_str().or(text[0]["text"].as_str()).unwrap_or_default().to_owned();
+                Some(CallResult { id: call.tool_use_id.clone()?, text })
+            });
+            Happening::BatchEnd(results.collect())
+        }
+        "Stop" => payload.stop(),
+        _ => Happening::Other,
+    };
+    if payload.is_interrupt == Some(true) {
+        event.happening = Happening::Other;
+    }
+    if let Some(path) = event.transcript.as_mut().filter(|_| !event.agent.is_empty()) {
+        *path = path.with_extension("").join(format!("subagents/agent-{}.jsonl", event.agent));
+    }
+}
+
+/// A command that ran into its time limit is moved to the background, and reported as a success.
+fn outcome(payload: &Payload) -> Outcome {
+    let response = payload.tool_response.map_or("", |response| response.get());
+    let unfinished = ["\"backgroundTaskId\"", "\"interrupted\":true"].iter().any(|mark| response.contains(mark));
+    if unfinished { Outcome::Unknown } else { Outcome::Passed }
+}
+
+/// One tool call, from a payload or from a transcript.
+pub fn call(id: &str, tool: &str, input: &Value, dir: &Path) -> Call {
+    let path = text(input, "file_path");
+    let edit = |change: &Value| Action::edit(dir, path, text(change, "old_string"), text(change, "new_string"));
+    let action = match tool {
+        "Bash" | "PowerShell" => {
+            let mut text = text(input, "command").to_owned();
+            if tool == "PowerShell" {
+                text = text.replace("`\n", " ").replace('\\', "/").trim_start_matches("& ").to_owned();
+            }
+            let body = Body::Script { text, dir: dir.to_owned(), background: input["run_in_background"] == true };
+            return payload::call(id, input, body);
+        }
+        "MultiEdit" => {
+            let edits = input["edits"].as_array().into_iter().flatten().map(edit);
+            return payload::call(id, input, Body::Actions(edits.collect()));
+        }
+        "Write" => Action::overwrite(dir, path, text(input, "content")),
+        "Edit" => edit(input),
+        "NotebookEdit" => Action::edit(dir, text(input, "notebook_path"), "", text(input, "new_source")),
+        "Read" if input["limit"].is_null() => Action::on_file(Kind::Read, dir, path, Extent::Whole),
+        "Read" => Action::on_file(Kind::Read, dir, path, Extent::Part),
+        "Agent" | "Task" => payload::brief(text(input, "subagent_type"), text(input, "prompt"), input, dir),
+        "Grep" | "Glob" => payload::tool("search", input, dir),
+        "WebSearch" => payload::tool("web-search", input, dir),
+        "WebFetch" => payload::tool("web-fetch", input, dir),
+        "Skill" => payload::tool("skill", input, dir),
+        other => payload::tool(other, input, dir),
+    };
+    payload::call(id, input, Body::Actions(vec![action]))
+}
+
+/// What a request held, from its `usage`.
+pub fn input_tokens(usage: &Value) -> Option<u64> {
+    let cached = ["cache_creation_input_tokens", "cache_read_input_tokens"].map(|key| usage[key].as_u64().unwrap_or(0));
+    Some(cached.into_iter().fold(usage["input_tokens"].as_u64()?, u64::saturating_add))
+}
+
+/// Zero at a compaction: the counts above it are of a context that is gone.
+pub(super) fn context_tokens(row: &[u8]) -> Option<u64> {
+    let compacted =
+        || row_with("\"compact_boundary\"", row).filter(|row| row["subtype"] == "compact_boundary").map(|_| 0);
+    row_with("\"usage\"", row).and_then(|row| input_tokens(&row["message"]["usage"])).or_else(compacted)
+}
+
+/// The `claudeMdExcludes` pattern for exactly this file. A bracket class is the one escape that every glob dialect shares.
+pub fn exclusion(document: &Path) -> String {
+    let escape = |c: char| if "*?[]{}()".contains(c) { format!("[{c}]") } else { c.to_string() };
+    files::slashes(document).chars().map(escape).collect()
+}
+
+/// The documents that `nunchi slim` has excluded and that the host therefore does not load.
+///
+/// The list lives in the same file as the exclusions, so that neither can be lost without the other.
+pub fn slimmed(root: &Path) -> Vec<String> {
+    let text = files::read_text(&root.join(LOCAL_SETTINGS), limits::DOCUMENT_BYTES).unwrap_or_default();
+    if !text.contains("\"slimmed\"") {
+        return Vec::new();
+    }
+    let settings: Value = serde_json::from_str(&text).unwrap_or_default();
+    let root = root.canonicalize().unwrap_or_else(|_| root.to_owned());
+    let excluded = |name: &&str| {
+        settings["claudeMdExcludes"].as_array().is_some_and(|all| all.contains(&exclusion(&root.join(name)).into()))
+    };
+    let listed = settings["nunchi"]["slimmed"].as_array().into_iter().flatten().filter_map(Value::as_str);
+    listed.filter(excluded).map(str::to_owned).collect()
+}

@@ -1,0 +1,108 @@
+//! The adapters. Nothing beyond them knows a host's event names, tool names or reply shapes.
+
+pub mod claude;
+mod codex;
+mod gemini;
+mod payload;
+mod transcript;
+
+pub(crate) use gemini::Bookmark;
+
+use crate::event::{Event, Reply, Verdict};
+use payload::Payload;
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value, json};
+use std::path::Path;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Host {
+    #[default]
+    Claude,
+    Codex,
+    Gemini,
+}
+
+impl Host {
+    pub const ALL: [Self; 3] = [Self::Claude, Self::Codex, Self::Gemini];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Claude => "claude",
+            Self::Codex => "codex",
+            Self::Gemini => "gemini",
+        }
+    }
+
+    pub fn named(name: &str) -> Option<Self> {
+        Self::ALL.into_iter().find(|host| host.name() == name)
+    }
+
+    /// The events to register for: one fixed set, whatever the rules.
+    pub fn events(self) -> &'static [&'static str] {
+        match self {
+            Self::Claude => claude::EVENTS,
+            Self::Codex => codex::EVENTS,
+            Self::Gemini => gemini::EVENTS,
+        }
+    }
+
+    /// The event, and the host's name for it.
+    pub fn event(self, payload: &str, home: Option<&Path>) -> Result<(Event, String), serde_json::Error> {
+        let payload: Payload = serde_json::from_str(payload)?;
+        let mut event = payload.common();
+        match self {
+            Self::Claude => claude::read(&payload, &mut event),
+            Self::Codex => codex::read(&payload, &mut event),
+            Self::Gemini => gemini::read(&payload, &mut event, home),
+        }
+        Ok((event, payload.hook_event_name))
+    }
+
+    /// How many tokens the conversation's context holds, if its transcript tells.
+    pub(crate) fn context_tokens(self, event: &Event) -> Option<u64> {
+        let path = event.transcript.as_deref()?;
+        match self {
+            Self::Claude => transcript::find_last(path, claude::context_tokens),
+            Self::Codex => transcript::find_last(path, codex::context_tokens),
+            Self::Gemini => transcript::find_last(path, gemini::context_tokens),
+        }
+        .filter(|tokens| *tokens > 0)
+    }
+
+    /// One JSON object, or nothing if there is nothing to say. Codex drops a reply that has any other key.
+    pub fn answer(self, event_name: &str, reply: Reply) -> Option<String> {
+        let (mut answer, mut specific) = (Map::new(), Map::new());
+        let mut context = Some(reply.context).filter(|context| !context.is_empty());
+        let mut refuse =
+            |decision: &str, reason| answer.extend([("decision".into(), json!(decision)), ("reason".into(), reason)]);
+        match (self, event_name, reply.verdict) {
+            (Self::Gemini, _, Some((_, reason))) => refuse("deny", json!(reason)),
+            (_, _, Some((verdict, reason))) => {
+                specific
+                    .insert("permissionDecision".into(), json!(if verdict == Verdict::Ask { "ask" } else { "deny" }));
+                specific.insert("permissionDecisionReason".into(), json!(reason));
+            }
+            (Self::Codex, "Stop", _) if context.is_some() => refuse("block", json!(context.take())),
+            (Self::Gemini, "AfterAgent", _) if context.is_some() => refuse("deny", json!(context.take())),
+            _ => {}
+        }
+        specific.extend(context.map(|context| ("additionalContext".into(), json!(context))));
+        if !specific.is_empty() {
+            specific.shift_insert(0, "hookEventName".into(), json!(event_name));
+            answer.insert("hookSpecificOutput".into(), specific.into());
+        }
+        if !reply.notices.is_empty() {
+            let lines: Vec<String> = reply.notices.iter().take(5).map(|notice| format!("nunchi: {notice}")).collect();
+            answer.insert("systemMessage".into(), json!(printable(&lines.join("\n"))));
+        }
+        (!answer.is_empty()).then(|| Value::from(answer).to_string())
+    }
+}
+
+/// Text from a repository, made harmless to a terminal.
+pub fn printable(text: &str) -> String {
+    let harmful =
+        |c: char| (c.is_control() && c != '\n') || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    text.replace('\t', " ").replace(harmful, "\u{fffd}")
+}

@@ -1,0 +1,104 @@
+//! The payload's fields as the hosts send them. The three share most names.
+
+use crate::action::Action;
+use crate::event::{Body, Call, Event};
+use crate::lockfile::Kind;
+use crate::tokens;
+use serde::Deserialize;
+use serde_json::Value;
+use serde_json::value::RawValue;
+use std::path::{Path, PathBuf};
+
+/// Results are left raw, since they can be large and are seldom needed.
+#[derive(Deserialize)]
+pub(super) struct Payload<'a> {
+    pub hook_event_name: String,
+    #[serde(default)]
+    session_id: Value,
+    #[serde(default)]
+    agent_id: Value,
+    cwd: Option<PathBuf>,
+    transcript_path: Option<PathBuf>,
+    #[serde(default)]
+    model: Value,
+    pub source: Option<String>,
+    pub trigger: Option<String>,
+    pub prompt: Option<String>,
+    #[serde(alias = "prompt_response")]
+    pub last_assistant_message: Option<String>,
+    pub stop_hook_active: Option<bool>,
+    pub is_interrupt: Option<bool>,
+    pub review_only: Option<bool>,
+    pub tool_name: Option<String>,
+    pub tool_use_id: Option<String>,
+    #[serde(default)]
+    pub tool_input: Value,
+    #[serde(default)]
+    pub mcp_context: Value,
+    #[serde(borrow)]
+    pub tool_response: Option<&'a RawValue>,
+    #[serde(borrow)]
+    pub tool_calls: Option<Vec<BatchCall<'a>>>,
+}
+
+#[derive(Deserialize)]
+pub(super) struct BatchCall<'a> {
+    pub tool_use_id: Option<String>,
+    #[serde(borrow)]
+    pub tool_response: Option<&'a RawValue>,
+}
+
+impl Payload<'_> {
+    pub(super) fn common(&self) -> Event {
+        let text = |value: &Value| match value {
+            Value::Null => String::new(),
+            Value::String(text) => text.clone(),
+            other => other.to_string(),
+        };
+        Event {
+            session: text(&self.session_id),
+            agent: text(&self.agent_id),
+            dir: self.cwd.clone().filter(|dir| dir.is_absolute()).or(std::env::current_dir().ok()).unwrap_or_default(),
+            model: text(&self.model),
+            transcript: self.transcript_path.clone(),
+            ..Event::default()
+        }
+    }
+
+    pub(super) fn tool(&self) -> &str {
+        self.tool_name.as_deref().unwrap_or_default()
+    }
+
+    pub(super) fn call(&self, body: Body) -> Call {
+        call(self.tool_use_id.as_deref().unwrap_or_default(), &self.tool_input, body)
+    }
+
+    pub(super) fn stop(&self) -> crate::event::Happening {
+        let reply = self.last_assistant_message.clone().unwrap_or_default();
+        crate::event::Happening::Stop { reply, continued: self.stop_hook_active == Some(true) }
+    }
+
+    pub(super) fn prompt(&self) -> crate::event::Happening {
+        crate::event::Happening::Prompt(self.prompt.clone().unwrap_or_default())
+    }
+}
+
+pub(super) fn call(id: &str, input: &Value, body: Body) -> Call {
+    let values = input.as_object().into_iter().flat_map(|input| input.values());
+    Call { id: id.to_owned(), body, tokens: values.filter_map(Value::as_str).map(tokens::estimate).sum() }
+}
+
+pub(super) fn text<'a>(input: &'a Value, key: &str) -> &'a str {
+    input[key].as_str().unwrap_or_default()
+}
+
+/// A tool that is neither shell nor file: its input is the text.
+pub(super) fn tool(name: &str, input: &Value, dir: &Path) -> Action {
+    Action { name: name.to_owned(), ..Action::with_text(Kind::Tool, dir, input.to_string()) }
+}
+
+/// A subagent's task. The model that it is to run on is the `prefix`.
+pub(super) fn brief(agent_type: &str, task: &str, input: &Value, dir: &Path) -> Action {
+    let prefix = text(input, "model").to_owned();
+    Action { name: agent_type.to_owned(), prefix, ..Action::with_text(Kind::Brief, dir, task) }
+}

@@ -1,0 +1,30 @@
+//! The runtime of nunchi: the lockfile's types, the matcher and the hook.
+//!
+//! **Internal.** These items exist for the `nunchi` package and change without notice.
+//! The stable interfaces are the two command lines and the file formats.
+//!
+//! A payload becomes an [`event`] in [`host`], its [`action`]s meet the [`rulebook`]s of a
+//! [`library`], and a [`decision`] turns the hits and the [`state`] into a reply and a [`log`].
+
+pub mod action;
+mod code;
+pub mod decision;
+pub mod document;
+pub mod event;
+pub mod files;
+pub mod fingerprint;
+pub mod hook;
+pub mod host;
+pub mod library;
+pub mod limits;
+pub mod lockfile;
+pub mod log;
+mod patch;
+pub mod pattern;
+pub mod places;
+pub mod preferences;
+pub mod rulebook;
+pub mod shell;
+pub mod state;
+mod store;
+pub mod tokens;

@@ -1,0 +1,53 @@
+//! Tells the person, once, that documents have changed since they were compiled.
+//!
+//! A lockfile holds no hashes, so it cannot show that a rule was added. A receipt in the state directory can.
+
+use super::Shelf;
+use crate::document::Freshness;
+use crate::fingerprint::Fingerprint;
+use crate::places::{LOCKFILE, Places};
+use crate::{files, limits, store};
+use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
+use std::path::Path;
+use std::time::Duration;
+
+const VERSION: u32 = 1;
+
+#[derive(Serialize, Deserialize)]
+struct Receipt {
+    v: u32,
+    lockfile: Fingerprint,
+    inputs: BTreeMap<String, Fingerprint>,
+}
+
+fn content(root: &Path, name: &str) -> Fingerprint {
+    let bytes = files::inside(root, name).and_then(|path| files::read_bytes(&path, limits::LOCKFILE_BYTES));
+    Fingerprint::of(bytes.unwrap_or_default())
+}
+
+pub fn write<'a>(places: &Places, root: &Path, inputs: impl Iterator<Item = &'a str>) -> std::io::Result<()> {
+    let inputs = inputs.map(|name| (name.to_owned(), content(root, name))).collect();
+    let receipt = Receipt { v: VERSION, lockfile: content(root, LOCKFILE), inputs };
+    files::replace_private(&places.receipt(root), &serde_json::to_vec(&receipt)?)
+}
+
+pub(super) fn notice(places: &Places, shelf: &Shelf) -> Option<String> {
+    shelf.books.first()?;
+    let receipt = files::read_bytes(&places.receipt(&shelf.root), limits::STATE_BYTES).ok();
+    let receipt = receipt.and_then(|bytes| serde_json::from_slice::<Receipt>(&bytes).ok());
+    // A receipt for another lockfile, as after a pull, says nothing about this one.
+    let receipt = receipt.filter(|receipt| receipt.v == VERSION && receipt.lockfile == content(&shelf.root, LOCKFILE));
+    let unchecked = shelf.books.iter().filter(|book| receipt.is_none() || book.owner == super::Owner::User);
+    let mut changed: Vec<String> = unchecked
+        .flat_map(|book| book.rulebook.rules().filter(|(_, rule)| book.passage(rule).1 != Freshness::Intact))
+        .map(|(_, rule)| rule.source)
+        .collect();
+    let inputs = receipt.into_iter().flat_map(|receipt| receipt.inputs);
+    changed.extend(inputs.filter(|(name, then)| content(&shelf.root, name) != *then).map(|(name, _)| name));
+    changed.dedup();
+    let now = |all: Fingerprint, name: &String| all.and(name).and(content(&shelf.root, name).to_string());
+    let change = changed.iter().fold(Fingerprint::of_path(&shelf.root), now);
+    (!changed.is_empty() && store::is_due(places, &format!("changed-{change}"), Duration::MAX))
+        .then(|| format!("{} changed since the last compile; run `nunchi compile`.", changed.join(", ")))
+}

@@ -1,0 +1,16 @@
+//! How much input nunchi takes. `docs/hook.md` lists these for users.
+
+const MIB: u64 = 1 << 20;
+
+pub const DOCUMENT_BYTES: u64 = 4 * MIB;
+pub const ALL_DOCUMENTS_BYTES: u64 = 16 * MIB;
+pub const DOCUMENTS: usize = 5_000;
+pub const RULES: usize = 100_000;
+pub const LOCKFILE_BYTES: u64 = 64 * MIB;
+pub const PATTERN_BYTES: usize = 8 * 1024;
+pub const COMPILED_PATTERN_BYTES: usize = MIB as usize;
+pub const PAYLOAD_BYTES: u64 = 32 * MIB;
+pub const COMMAND_BYTES: usize = MIB as usize;
+pub const COMMAND_ACTIONS: usize = 10_000;
+pub const COMMAND_NESTING: usize = 64;
+pub const STATE_BYTES: u64 = 16 * MIB;

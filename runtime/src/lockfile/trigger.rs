@@ -1,0 +1,175 @@
+//! A kind of action, and what its fields must and must not match.
+
+use super::unset;
+use serde::de::{self, Deserializer, SeqAccess, Visitor};
+use serde::{Deserialize, Serialize, Serializer};
+use std::fmt;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Kind {
+    #[default]
+    Command,
+    Write,
+    Delete,
+    Read,
+    Tool,
+    /// The task given to a subagent.
+    Brief,
+    Prompt,
+    /// The agent's last message of any turn.
+    Reply,
+    /// The end of a turn in which something was edited.
+    Finish,
+    /// The count of a conversation's tool calls.
+    Calls,
+    Compaction,
+}
+
+impl Kind {
+    pub(crate) const COUNT: usize = Self::Compaction as usize + 1;
+}
+
+impl fmt::Display for Kind {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        self.serialize(f)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Field {
+    Name,
+    Path,
+    Line,
+    Prefix,
+    Text,
+    Code,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Sense {
+    Must,
+    MustNot,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Trigger {
+    pub on: Kind,
+    #[serde(default, skip_serializing_if = "unset")]
+    pub name: Patterns,
+    #[serde(default, skip_serializing_if = "unset")]
+    pub line: Patterns,
+    #[serde(default, skip_serializing_if = "unset")]
+    pub prefix: Patterns,
+    #[serde(default, skip_serializing_if = "unset")]
+    pub path: Patterns,
+    #[serde(default, skip_serializing_if = "unset")]
+    pub text: Patterns,
+    #[serde(default, skip_serializing_if = "unset")]
+    pub code: Patterns,
+    #[serde(default, skip_serializing_if = "unset")]
+    pub not_name: Patterns,
+    #[serde(default, skip_serializing_if = "unset")]
+    pub not_line: Patterns,
+    #[serde(default, skip_serializing_if = "unset")]
+    pub not_prefix: Patterns,
+    #[serde(default, skip_serializing_if = "unset")]
+    pub not_path: Patterns,
+    #[serde(default, skip_serializing_if = "unset")]
+    pub not_text: Patterns,
+    /// Whether the written file must be a new one, or an existing one.
+    #[serde(default, skip_serializing_if = "unset")]
+    pub new: Option<bool>,
+    /// Bytes of a file that is read whole, or the number of calls.
+    #[serde(default, skip_serializing_if = "unset")]
+    pub at_least: u64,
+    /// Above zero, the trigger is broad: it never denies, and competes by this weight.
+    #[serde(default, skip_serializing_if = "unset")]
+    pub weight: u8,
+}
+
+impl Trigger {
+    pub fn on(on: Kind) -> Self {
+        Self { on, ..Self::default() }
+    }
+
+    pub fn is_exact(&self) -> bool {
+        self.weight == 0
+    }
+
+    /// Short fields come first, so that a long text is searched last.
+    pub fn conditions(&self) -> impl Iterator<Item = (Field, Sense, &str)> {
+        use {Field::*, Sense::*};
+        [
+            (Name, Must, &self.name),
+            (Name, MustNot, &self.not_name),
+            (Line, Must, &self.line),
+            (Line, MustNot, &self.not_line),
+            (Path, Must, &self.path),
+            (Path, MustNot, &self.not_path),
+            (Prefix, Must, &self.prefix),
+            (Prefix, MustNot, &self.not_prefix),
+            (Text, Must, &self.text),
+            (Code, Must, &self.code),
+            (Text, MustNot, &self.not_text),
+        ]
+        .into_iter()
+        .flat_map(|(field, sense, patterns)| patterns.0.iter().map(move |pattern| (field, sense, pattern.as_str())))
+    }
+}
+
+/// Regular expressions, written as one string or as a list.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Patterns(pub Vec<String>);
+
+impl Patterns {
+    pub fn add(&mut self, pattern: impl Into<String>) {
+        let pattern = pattern.into();
+        if !self.0.contains(&pattern) {
+            self.0.push(pattern);
+        }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+}
+
+impl<T: Into<String>> From<T> for Patterns {
+    fn from(pattern: T) -> Self {
+        Self(vec![pattern.into()])
+    }
+}
+
+impl Serialize for Patterns {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        match self.0.as_slice() {
+            [only] => only.serialize(serializer),
+            all => all.serialize(serializer),
+        }
+    }
+}
+
+impl<'de> Deserialize<'de> for Patterns {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        struct OneOrMany;
+        impl<'de> Visitor<'de> for OneOrMany {
+            type Value = Patterns;
+
+            fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+                f.write_str("a string or a list of strings")
+            }
+
+            fn visit_str<E: de::Error>(self, pattern: &str) -> Result<Patterns, E> {
+                Ok(pattern.into())
+            }
+
+            fn visit_seq<A: SeqAccess<'de>>(self, list: A) -> Result<Patterns, A::Error> {
+                Vec::deserialize(de::value::SeqAccessDeserializer::new(list)).map(Patterns)
+            }
+        }
+        deserializer.deserialize_any(OneOrMany)
+    }
+}

@@ -1,0 +1,147 @@
+//! Lockfile text to [`Rulebook`].
+
+use super::image::{Image, Record, Writer};
+use super::words::{self, Word};
+use super::{Card, Entry, Header, Role, RuleRef, Rulebook, matcher, prefilter, ranking};
+use crate::fingerprint::Fingerprint;
+use crate::lockfile::{self, Field, Kind, Preamble, Rule, Sense, Trigger};
+use crate::pattern::{self, AnyOf, Strategy};
+use std::collections::{BTreeMap, HashMap};
+use std::rc::Rc;
+
+/// Edits that no test or build depends on.
+const PROSE: &str = r"\.(mdx?|txt|rst|log)$";
+
+#[derive(Default)]
+struct Builder {
+    writer: Writer,
+    header: Header,
+    indexes: [Option<prefilter::Index>; Kind::COUNT],
+    patterns: HashMap<String, Rc<Analysed>>,
+    rules: Vec<RuleRef>,
+    passages_with: BTreeMap<Word, u32>,
+    characters: u32,
+}
+
+struct Analysed {
+    record: Record,
+    required: Vec<AnyOf>,
+    is_absolute: bool,
+}
+
+impl Rulebook {
+    pub fn new(lockfile: &str) -> Self {
+        Self::build(lockfile, Fingerprint::default())
+    }
+
+    pub(crate) fn build(lockfile: &str, origin: Fingerprint) -> Self {
+        let mut builder = Builder::default();
+        let (preamble, flaws) = lockfile::read_each(lockfile, |preamble, rule| builder.add_rule(preamble, &rule));
+        let Builder { mut writer, header, indexes, rules, passages_with, characters, .. } = builder;
+        let header = Header {
+            origin,
+            delivery: preamble.delivery,
+            flaws,
+            indexes: indexes.map(|index| Some(writer.add_bytes(&index?.finish()))),
+            rules: writer.add(&rules),
+            budget: ranking::budget(characters),
+            rarity: writer.add_bytes(&ranking::rarities(&passages_with)),
+            ..header
+        };
+        writer.add(&header);
+        Self { image: Image::new(writer.finish()), header, regexes: matcher::Regexes::default() }
+    }
+}
+
+impl Builder {
+    fn add_rule(&mut self, preamble: &Preamble, rule: &Rule) -> Result<(), String> {
+        let triggers = roles(rule);
+        // All patterns are checked first, so that a rule is enforced whole or not at all.
+        for (_, _, source) in triggers.iter().flat_map(|(_, trigger)| trigger.conditions()) {
+            self.pattern(preamble, source).map_err(|cause| format!("rule {}: {cause}", rule.id))?;
+        }
+        let at = RuleRef(self.writer.add_bytes(&serde_json::to_vec(rule).map_err(|error| error.to_string())?));
+        let card = self.add_card(rule);
+        self.rules.push(at);
+        self.header.pins.extend(rule.pin.then_some(at));
+        self.header.has_needs |= !rule.needs.is_empty();
+        for (role, trigger) in &triggers {
+            let analyse = |(field, sense, source)| Ok((field, sense, self.pattern(preamble, source)?));
+            let conditions: Vec<_> = trigger.conditions().map(analyse).collect::<Result<_, String>>()?;
+            let positive = || conditions.iter().filter(|(_, sense, _)| *sense == Sense::Must);
+            let scoped = matches!(role, Role::Fires | Role::Outdates);
+            let entry = self.writer.add(&Entry {
+                rule: at,
+                card,
+                role: *role,
+                weight: trigger.weight,
+                new: trigger.new,
+                at_least: trigger.at_least,
+                reaches_outside: positive().any(|(field, _, pattern)| *field == Field::Path && pattern.is_absolute),
+                under: if scoped { &rule.under } else { "" },
+                not_under: rule.not_under.iter().filter(|_| scoped).map(String::as_str).collect(),
+                conditions: conditions.iter().map(|(field, sense, pattern)| (*field, *sense, pattern.record)).collect(),
+            });
+            let required = positive().flat_map(|(field, _, pattern)| pattern.required.iter().map(|set| (*field, set)));
+            self.indexes[trigger.on as usize].get_or_insert_default().add(entry, required);
+        }
+        Ok(())
+    }
+
+    fn add_card(&mut self, rule: &Rule) -> Record {
+        let competes = rule.triggers.iter().any(|trigger| !trigger.is_exact());
+        let characters = rule.text.iter().map(|run| run.chars().count() as u32).sum();
+        let mut bytes = Vec::new();
+        if competes {
+            self.characters += characters;
+            for (word, weight) in BTreeMap::from_iter(words::of_passage(&rule.section, &rule.text)) {
+                *self.passages_with.entry(word).or_default() += 1;
+                bytes.extend(word.to_le_bytes().into_iter().chain([weight]));
+            }
+        }
+        let passage = rule.text.iter().fold(Fingerprint::of(&rule.source), Fingerprint::and);
+        self.writer.add(&Card { passage, characters, words: &bytes })
+    }
+
+    fn pattern(&mut self, preamble: &Preamble, written: &str) -> Result<Rc<Analysed>, String> {
+        if let Some(known) = self.patterns.get(written) {
+            return Ok(Rc::clone(known));
+        }
+        let source = preamble.expand(written)?;
+        let hir = pattern::parse(source)?;
+        // Only a counted repetition can compile to much more than its source.
+        if source.contains('{') {
+            pattern::build_for(source, 0)?;
+        }
+        let record = Strategy::analyse(&hir, |strategy| self.writer.add(&(source, strategy)));
+        let is_absolute = source.starts_with("^/");
+        let analysed = Rc::new(Analysed { record, required: pattern::required_literals(&hir), is_absolute });
+        self.patterns.insert(written.to_owned(), Rc::clone(&analysed));
+        Ok(analysed)
+    }
+}
+
+/// Everything that a rule watches for is a trigger; only what a match means differs.
+fn roles(rule: &Rule) -> Vec<(Role, Trigger)> {
+    let mut roles: Vec<_> = rule.triggers.iter().map(|trigger| (Role::Fires, trigger.clone())).collect();
+    for (index, need) in rule.needs.iter().enumerate() {
+        match &need.by {
+            Some(trigger) => roles.push((Role::Meets(index), trigger.clone())),
+            // What the agent wrote itself, it knows.
+            None => roles.extend([Kind::Read, Kind::Write].map(|kind| (Role::Meets(index), Trigger::on(kind)))),
+        }
+    }
+    if rule.needs.iter().any(|need| need.by.as_ref().is_some_and(|by| by.on == Kind::Command)) {
+        let not_path = if rule.outdated_by.is_empty() { PROSE.into() } else { Default::default() };
+        let edit = |on| Trigger {
+            path: rule.outdated_by.clone(),
+            not_path: lockfile::Patterns::clone(&not_path),
+            ..Trigger::on(on)
+        };
+        roles.extend([Kind::Write, Kind::Delete].map(|kind| (Role::Outdates, edit(kind))));
+    }
+    if !rule.lifted_by.is_empty() {
+        roles.push((Role::Lifts, Trigger { text: rule.lifted_by.clone(), ..Trigger::on(Kind::Prompt) }));
+    }
+    roles
+}

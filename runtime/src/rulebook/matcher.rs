@@ -1,0 +1,95 @@
+//! Which triggers an action matches.
+
+use super::image::Record;
+use super::{Entry, RuleRef, Rulebook, prefilter};
+use crate::action::Action;
+use crate::code;
+use crate::lockfile::{Field, Kind, Sense};
+use crate::pattern::{self, Strategy};
+use regex_automata::meta::Regex;
+use serde::{Deserialize, Serialize};
+use std::cell::{LazyCell, RefCell};
+use std::collections::BTreeMap;
+use std::path::Path;
+
+/// What a match means for its rule.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Role {
+    Fires,
+    /// The action is the rule's need with this index.
+    Meets(usize),
+    Outdates,
+    Lifts,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Match {
+    pub rule: RuleRef,
+    pub role: Role,
+    pub weight: u8,
+    pub(super) card: Record,
+}
+
+pub(super) type Regexes = RefCell<BTreeMap<Record, Option<Regex>>>;
+
+impl Rulebook {
+    /// `path` is the action's file or else its directory, relative to the repository if it is inside.
+    pub fn matches(&self, action: &Action, path: &str) -> Vec<Match> {
+        let Some(index) = self.header.indexes[action.kind as usize].and_then(|index| self.image.bytes(index)) else {
+            return Vec::new();
+        };
+        let outside = action.file.is_some() && Path::new(path).is_absolute();
+        let code = LazyCell::new(|| code::blank(&action.text));
+        let text_of = |field| match field {
+            Field::Name => action.name.as_bytes(),
+            Field::Path => path.as_bytes(),
+            Field::Line => action.line.as_bytes(),
+            Field::Prefix => action.prefix.as_bytes(),
+            Field::Text => action.text.as_bytes(),
+            Field::Code => &code,
+        };
+        let mut answers = BTreeMap::new();
+        let mut holds = |entry: &Entry, (field, sense, pattern): (Field, Sense, Record)| {
+            let answer = answers.entry((pattern, field));
+            let found = *answer.or_insert_with(|| self.is_match(pattern, text_of(field)));
+            let written = action.kind == Kind::Write && matches!(field, Field::Text | Field::Code);
+            match sense {
+                Sense::Must if found && written && entry.weight == 0 => {
+                    self.adds(pattern, field, text_of(field), action)
+                }
+                Sense::Must => found,
+                Sense::MustNot => !found,
+            }
+        };
+        prefilter::candidates(index, &[&action.name, path, &action.line, &action.prefix, &action.text])
+            .into_iter()
+            .filter_map(|entry| self.image.get::<Entry>(entry))
+            .filter(|entry| {
+                (entry.reaches_outside || !outside)
+                    && path.starts_with(entry.under)
+                    && !entry.not_under.iter().any(|folder| path.starts_with(folder))
+                    && entry.new.is_none_or(|new| new == action.new)
+                    && action.amount >= entry.at_least
+                    && entry.conditions.iter().all(|condition| holds(entry, *condition))
+            })
+            .map(|entry| Match { rule: entry.rule, role: entry.role, weight: entry.weight, card: entry.card })
+            .collect()
+    }
+
+    fn is_match(&self, pattern: Record, text: &[u8]) -> bool {
+        let Some((_, strategy)) = self.image.get::<(&str, Strategy)>(pattern) else { return false };
+        strategy.decides(text).or_else(|| self.with_regex(pattern, text, |regex| regex.is_match(text))).unwrap_or(false)
+    }
+
+    /// Changing a line that already held the banned thing does not add it.
+    fn adds(&self, pattern: Record, field: Field, added: &[u8], action: &Action) -> bool {
+        let removed = if field == Field::Code { code::blank(&action.removed) } else { action.removed.clone().into() };
+        let more = |regex: &Regex| regex.find_iter(added).count() > regex.find_iter(&removed).count();
+        removed.is_empty() || !self.is_match(pattern, &removed) || self.with_regex(pattern, added, more) == Some(true)
+    }
+
+    fn with_regex<T>(&self, pattern: Record, text: &[u8], search: impl FnOnce(&Regex) -> T) -> Option<T> {
+        let build = || pattern::build_for(self.image.get(pattern)?, text.len()).ok();
+        self.regexes.borrow_mut().entry(pattern).or_insert_with(build).as_ref().map(search)
+    }
+}

@@ -1,0 +1,117 @@
+//! A lockfile in the form that is matched against. The same bytes serve from memory and from the cache.
+
+mod build;
+mod image;
+mod matcher;
+mod prefilter;
+mod ranking;
+mod words;
+
+pub use matcher::{Match, Role};
+pub use ranking::Ranked;
+
+use crate::fingerprint::Fingerprint;
+use crate::lockfile::{Delivery, Field, Flaw, Kind, Rule, Sense};
+use image::{Image, Record};
+use serde::{Deserialize, Serialize};
+use std::ops::Deref;
+
+pub struct Rulebook {
+    image: Image,
+    header: Header,
+    regexes: matcher::Regexes,
+}
+
+/// A rule's place in its lockfile.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct RuleRef(Record);
+
+#[derive(Default, Serialize, Deserialize)]
+struct Header {
+    /// What this was built from and by.
+    origin: Fingerprint,
+    delivery: Delivery,
+    flaws: Vec<Flaw>,
+    indexes: [Option<Record>; Kind::COUNT],
+    /// A list of every rule, with its [`Card`].
+    rules: Record,
+    pins: Vec<RuleRef>,
+    /// Whether anything must be noted after a call.
+    has_needs: bool,
+    /// Characters of broad matches that one call may get.
+    budget: u32,
+    /// A sorted list of words, and how rare each is in this lockfile.
+    rarity: Record,
+}
+
+/// One trigger.
+#[derive(Serialize, Deserialize)]
+struct Entry<'a> {
+    rule: RuleRef,
+    card: Record,
+    role: Role,
+    weight: u8,
+    new: Option<bool>,
+    at_least: u64,
+    /// Whether a path pattern is absolute, and so means a file outside the repository.
+    reaches_outside: bool,
+    under: &'a str,
+    #[serde(borrow)]
+    not_under: Vec<&'a str>,
+    conditions: Vec<(Field, Sense, Record)>,
+}
+
+/// What ranking needs to know of a rule.
+#[derive(Serialize, Deserialize)]
+struct Card<'a> {
+    passage: Fingerprint,
+    characters: u32,
+    /// Four bytes of word and one of weight, over and over.
+    words: &'a [u8],
+}
+
+impl Rulebook {
+    /// Takes bytes that [`Self::bytes`] gave, if they were built from `origin`.
+    pub(crate) fn open(bytes: impl Deref<Target = [u8]> + 'static, origin: Fingerprint) -> Option<Self> {
+        let image = Image::new(bytes);
+        let header = image.get::<Header>(image.last()?).filter(|header| header.origin == origin)?;
+        Some(Self { image, header, regexes: matcher::Regexes::default() })
+    }
+
+    pub(crate) fn bytes(&self) -> &[u8] {
+        self.image.all()
+    }
+
+    pub(crate) fn is_damaged(&self) -> bool {
+        self.image.is_damaged()
+    }
+
+    pub fn flaws(&self) -> &[Flaw] {
+        &self.header.flaws
+    }
+
+    pub fn delivery(&self) -> &Delivery {
+        &self.header.delivery
+    }
+
+    pub(crate) fn has_needs(&self) -> bool {
+        self.header.has_needs
+    }
+
+    pub(crate) fn watches(&self, kind: Kind) -> bool {
+        self.header.indexes[kind as usize].is_some()
+    }
+
+    pub(crate) fn pins(&self) -> &[RuleRef] {
+        &self.header.pins
+    }
+
+    pub fn rule(&self, rule: RuleRef) -> Option<Rule> {
+        self.image.vouch(serde_json::from_slice(self.image.bytes(rule.0)?).ok())
+    }
+
+    pub fn rules(&self) -> impl Iterator<Item = (RuleRef, Rule)> {
+        let all = self.image.get::<Vec<RuleRef>>(self.header.rules).unwrap_or_default();
+        all.into_iter().filter_map(|at| Some((at, self.rule(at)?)))
+    }
+}

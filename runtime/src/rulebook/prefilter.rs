@@ -1,0 +1,65 @@
+//! Rules out most triggers without reading them.
+//!
+//! A trigger can only match if one of its required literals is in the action, and a literal is there only if all its
+//! three-byte runs are. The index keeps each literal's rarest runs; a chance hit costs time and never an answer.
+
+use super::image::Record;
+use crate::lockfile::Field;
+use crate::pattern::{self, AnyOf};
+
+type Gram = u16;
+const GRAMS: usize = 4;
+const ROW: usize = 2 * GRAMS + 4;
+/// In every action, so a row of these is always a candidate.
+const ALWAYS: Gram = 0;
+
+fn gram(run: &[u8]) -> Gram {
+    (u32::from_le_bytes([run[0], run[1], run[2], 0]).wrapping_mul(0x9e37_79b1) >> 16) as Gram
+}
+
+#[derive(Default)]
+pub(super) struct Index(Vec<(Vec<Gram>, Record)>);
+
+impl Index {
+    pub(super) fn add<'a>(&mut self, entry: Record, required: impl Iterator<Item = (Field, &'a AnyOf)>) {
+        let telling = |(field, set): &(Field, &AnyOf)| (*field != Field::Path, pattern::shortest(set));
+        let Some((field, set)) = required.filter(|(_, set)| pattern::shortest(set) >= 3).max_by_key(telling) else {
+            return self.0.push((Vec::new(), entry));
+        };
+        for literal in set {
+            // `code` is `text` with parts blanked, so only its runs without a space are sure to be in `text`.
+            let runs = literal.windows(3).filter(|run| field != Field::Code || !run.contains(&b' '));
+            self.0.push((runs.map(gram).collect(), entry));
+        }
+    }
+
+    pub(super) fn finish(self) -> Vec<u8> {
+        let mut frequency = vec![0u16; if self.0.is_empty() { 0 } else { 1 << 16 }];
+        for gram in self.0.iter().flat_map(|(grams, _)| grams) {
+            frequency[usize::from(*gram)] = frequency[usize::from(*gram)].saturating_add(1);
+        }
+        let mut bytes = Vec::with_capacity(self.0.len() * ROW);
+        for (mut grams, entry) in self.0 {
+            grams.sort_by_key(|gram| frequency[usize::from(*gram)]);
+            grams.resize(GRAMS, ALWAYS);
+            bytes.extend(grams.into_iter().flat_map(Gram::to_le_bytes).chain(entry.to_le_bytes()));
+        }
+        bytes
+    }
+}
+
+pub(super) fn candidates(index: &[u8], fields: &[&str]) -> Vec<Record> {
+    let mut present = [0u64; 1 << 10];
+    for gram in fields.iter().flat_map(|field| field.as_bytes().windows(3)).map(gram).chain([ALWAYS]) {
+        present[usize::from(gram >> 6)] |= 1 << (gram & 63);
+    }
+    let has = |bytes: &[u8; 2]| {
+        let gram = Gram::from_le_bytes(*bytes);
+        present[usize::from(gram >> 6)] >> (gram & 63) & 1 == 1
+    };
+    let rows = index.as_chunks::<ROW>().0.iter().filter(|row| row[..2 * GRAMS].as_chunks().0.iter().all(has));
+    let mut entries: Vec<Record> =
+        rows.filter_map(|row| row.last_chunk().copied()).map(Record::from_le_bytes).collect();
+    entries.dedup();
+    entries
+}

@@ -1,0 +1,75 @@
+//! Broad matches compete for a budget: by their triggers' weights, and by the words that they share with the call.
+
+use super::words::{self, Word};
+use super::{Card, Match, Role, RuleRef, Rulebook};
+use crate::fingerprint::Fingerprint;
+use std::collections::BTreeMap;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Ranked {
+    pub rule: RuleRef,
+    pub weight: u32,
+    pub shared_words: f32,
+    pub score: f32,
+    pub within_budget: bool,
+}
+
+/// A longer set of rules has more to say about one edit, though not in proportion.
+pub(super) fn budget(characters: u32) -> u32 {
+    (600 + characters / 7).min(5_000)
+}
+
+pub(super) fn rarities(passages_with: &BTreeMap<Word, u32>) -> Vec<u8> {
+    let shared = passages_with.iter().filter(|(_, count)| **count > 1);
+    shared.flat_map(|(word, count)| word.to_le_bytes().into_iter().chain([(*count).min(255) as u8])).collect()
+}
+
+fn word_of(row: &[u8; 5]) -> Word {
+    Word::from_le_bytes([row[0], row[1], row[2], row[3]])
+}
+
+impl Rulebook {
+    /// Best first. Nothing here depends on what was sent before, so the same call always ranks the same.
+    pub fn rank<'a>(&self, matches: &[Match], call: impl Iterator<Item = &'a str>) -> Vec<Ranked> {
+        let firing = || matches.iter().filter(|found| found.role == Role::Fires);
+        let card = |found: &Match| self.image.get::<Card>(found.card);
+        let mut weights: BTreeMap<RuleRef, (&Match, u32)> = BTreeMap::new();
+        for found in firing().filter(|found| found.weight > 0) {
+            weights.entry(found.rule).or_insert((found, 0)).1 += u32::from(found.weight);
+        }
+        if weights.is_empty() {
+            return Vec::new();
+        }
+        let mut said = Vec::new();
+        call.for_each(|text| words::each(text, |word| said.push(word)));
+        said.sort_unstable();
+        said.dedup();
+        let rarities = self.image.bytes(self.header.rarity).unwrap_or_default().as_chunks::<5>().0;
+        let worth = |row: &[u8; 5]| {
+            let passages = rarities.binary_search_by_key(&word_of(row), word_of).map_or(1, |at| rarities[at][4]);
+            f32::from(row[4]) / f32::from(passages).sqrt()
+        };
+        let mut ranked: Vec<(Ranked, Card)> = Vec::new();
+        for (rule, (found, weight)) in weights {
+            let Some(card) = card(found) else { continue };
+            let shared = card.words.as_chunks::<5>().0.iter().filter(|row| said.binary_search(&word_of(row)).is_ok());
+            let shared_words = shared.map(worth).fold(0.0, |sum, worth| sum + worth);
+            // A long passage shares words by chance, and takes the room of several short ones.
+            let score = (weight as f32 + shared_words) / (card.characters as f32 / 100.0 + 1.0).sqrt();
+            ranked.push((Ranked { rule, weight, shared_words, score, within_budget: false }, card));
+        }
+        ranked.sort_by(|a, b| b.0.score.total_cmp(&a.0.score));
+        let mut sent: Vec<Fingerprint> =
+            firing().filter(|f| f.weight == 0).filter_map(card).map(|c| c.passage).collect();
+        let mut room = self.header.budget;
+        for (place, (ranked, card)) in ranked.iter_mut().enumerate() {
+            let cost = if sent.contains(&card.passage) { 0 } else { card.characters };
+            ranked.within_budget = cost <= room || place == 0;
+            if ranked.within_budget {
+                room = room.saturating_sub(cost);
+                sent.push(card.passage);
+            }
+        }
+        ranked.into_iter().map(|(ranked, _)| ranked).collect()
+    }
+}

@@ -1,0 +1,83 @@
+//! Words as a program receives them: unquoted, with the commands inside them run.
+
+use super::{Printed, Setting, Shell, TooLarge};
+use tree_sitter::Node;
+
+pub(super) fn children(node: Node) -> Vec<Node> {
+    node.children(&mut node.walk()).collect()
+}
+
+fn text<'s>(node: Node, source: &'s str) -> &'s str {
+    source.get(node.byte_range()).unwrap_or_default()
+}
+
+impl Shell<'_> {
+    pub(super) fn words(&mut self, nodes: &[Node], source: &str, setting: &Setting) -> Result<Vec<String>, TooLarge> {
+        let mut words: Vec<String> = Vec::new();
+        let mut end = 0;
+        for node in nodes.iter().filter(|node| node.kind() != "comment") {
+            let word = self.word(*node, source, setting)?;
+            match words.last_mut() {
+                // The parser ends a word at a continued line; the shell does not.
+                Some(last) if source.get(end..node.start_byte()) == Some("\\\n") => *last += &word,
+                _ => words.push(word),
+            }
+            end = node.end_byte();
+        }
+        Ok(words)
+    }
+
+    fn word(&mut self, node: Node, source: &str, setting: &Setting) -> Printed {
+        let written = text(node, source);
+        self.deeper(|shell| match node.kind() {
+            "word" => Ok(unescape(written, |_| true)),
+            "raw_string" => Ok(unquote(written, '\'').to_owned()),
+            "ansi_c_string" => Ok(unquote(written.trim_start_matches('$'), '\'').replace("\\n", "\n")),
+            "string" => {
+                let expanded = shell.expand(node, source, setting, |text| unescape(text, |c| "$`\"\\".contains(c)))?;
+                Ok(unquote(&expanded, '"').to_owned())
+            }
+            "command_substitution" | "process_substitution" => {
+                let printed = shell.statement(node, source, setting.inner().hiding_status())?;
+                Ok(if printed.is_empty() { written.to_owned() } else { printed.trim_end_matches('\n').to_owned() })
+            }
+            _ if node.child_count() == 0 => Ok(written.to_owned()),
+            _ => children(node).into_iter().map(|part| shell.word(part, source, setting)).collect(),
+        })
+    }
+
+    pub(super) fn here_document(&mut self, body: Node, source: &str, setting: &Setting) -> Printed {
+        self.expand(body, source, setting, str::to_owned)
+    }
+
+    /// The node's text, with its expansions evaluated and the rest passed through `literal`.
+    fn expand(&mut self, node: Node, source: &str, setting: &Setting, literal: impl Fn(&str) -> String) -> Printed {
+        let between = |from, to| literal(source.get(from..to).unwrap_or_default());
+        let mut expanded = String::new();
+        let mut at = node.start_byte();
+        for part in children(node).into_iter().filter(|part| part.child_count() > 0) {
+            expanded += &between(at, part.start_byte());
+            expanded += &self.word(part, source, setting)?;
+            at = part.end_byte();
+        }
+        Ok(expanded + &between(at, node.end_byte()))
+    }
+}
+
+fn unquote(text: &str, quote: char) -> &str {
+    let text = text.strip_prefix(quote).unwrap_or(text);
+    text.strip_suffix(quote).unwrap_or(text)
+}
+
+fn unescape(text: &str, is_special: impl Fn(char) -> bool) -> String {
+    let mut plain = String::with_capacity(text.len());
+    let mut chars = text.chars();
+    while let Some(c) = chars.next() {
+        match (c, if c == '\\' { chars.next() } else { None }) {
+            (_, Some('\n')) => {}
+            (_, Some(next)) if is_special(next) => plain.push(next),
+            (c, next) => plain.extend([Some(c), next].into_iter().flatten()),
+        }
+    }
+    plain
+}

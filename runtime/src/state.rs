@@ -1,0 +1,110 @@
+//! What the hook remembers between events. Every part is bounded by the number of rules, not by time.
+
+use crate::document::Freshness;
+use crate::event::{Outcome, Verdict};
+use crate::fingerprint::Fingerprint;
+use crate::host::Bookmark;
+use crate::lockfile::unset;
+use crate::log::Note;
+use serde::{Deserialize, Serialize};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
+
+/// Shared by a main conversation and its subagents.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Session {
+    pub(crate) turn: u32,
+    pub(crate) edited_this_turn: bool,
+    pub(crate) reminders_this_turn: u32,
+    /// Rule ids, until the next prompt.
+    pub(crate) lifted: BTreeSet<String>,
+    /// What the person has been told.
+    pub(crate) told: BTreeSet<Fingerprint>,
+    /// Counts runs and relevant edits, to put them in order.
+    pub(crate) clock: u64,
+    pub(crate) runs: BTreeMap<Fingerprint, (Outcome, u64)>,
+    /// When each rule's runs were last outdated.
+    pub(crate) edits: BTreeMap<Fingerprint, u64>,
+    #[serde(skip_serializing_if = "unset")]
+    pub(crate) bookmark: Bookmark,
+}
+
+/// One model's context.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Conversation {
+    /// Delivered passages, each with the size of the context then, or zero if that is not known yet.
+    pub(crate) seen: BTreeMap<Fingerprint, u64>,
+    /// Those that the model has not had a turn to read.
+    pub(crate) unread: BTreeSet<Fingerprint>,
+    pub(crate) outbox: VecDeque<Parcel>,
+    /// The denials of the current batch.
+    pub(crate) batch: Vec<Denial>,
+    /// Denied calls that have not come back.
+    pub(crate) awaited: Vec<Awaited>,
+    pub(crate) blocks: BTreeMap<Fingerprint, u32>,
+    /// Obligations that were pointed out, each with the edit that it was pointed out for.
+    pub(crate) reminded: BTreeMap<Fingerprint, u64>,
+    pub(crate) read: VecDeque<Fingerprint>,
+    /// The turns in which an escalating rule was broken.
+    pub(crate) breaches: BTreeMap<Fingerprint, Vec<u32>>,
+    pub(crate) calls: u64,
+    /// Notices that come once, compaction or not.
+    pub(crate) noticed: BTreeSet<Fingerprint>,
+    /// The rules that matched last, oldest first.
+    pub(crate) recent: VecDeque<Fingerprint>,
+    /// The last event that was answered, so that a hook which is registered twice acts once.
+    pub(crate) last_event: Option<(Fingerprint, i64)>,
+}
+
+/// A passage on its way to the model.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Parcel {
+    pub key: Fingerprint,
+    pub voice: Voice,
+    pub source: String,
+    pub section: String,
+    pub runs: Vec<String>,
+    pub freshness: Freshness,
+    /// Logged when it goes out.
+    pub note: Note,
+}
+
+/// Whose text it is and why it comes, which decides the line above it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum Voice {
+    Ban,
+    #[default]
+    Call,
+    Moment,
+    Standing,
+    Recent,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Denial {
+    pub id: String,
+    pub call: Fingerprint,
+    /// Seconds since 1970.
+    pub at: i64,
+    pub verdict: Verdict,
+    pub reason: String,
+    pub parcels: Vec<Parcel>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Awaited {
+    pub call: Fingerprint,
+    pub aim: Fingerprint,
+    pub passage: Fingerprint,
+    pub note: Note,
+}
+
+/// Appends to a list that keeps only its newest distinct items.
+pub(crate) fn remember(list: &mut VecDeque<Fingerprint>, item: Fingerprint, most: usize) {
+    list.retain(|known| *known != item);
+    list.push_back(item);
+    list.drain(..list.len().saturating_sub(most));
+}
