@@ -7,6 +7,8 @@ mod commands;
 
 mod project;
 
+mod setup;
+
 mod terminal;
 
 pub use commands::main;

@@ -1,6 +1,8 @@
 //! The command line: one module for each command.
 
 mod compile;
+mod init;
+mod uninstall;
 
 use crate::project::Project;
 use crate::terminal::{self, BAD};
@@ -27,7 +29,9 @@ Exit codes: 0 fine, 1 a finding, 2 could not run.";
 
 #[derive(Subcommand)]
 enum Command {
+    Init(init::Args),
     Compile(compile::Args),
+    Uninstall(uninstall::Args),
     /// Print a completion script for a shell
     #[command(after_help = "Example:\n  nunchi completions fish > ~/.config/fish/completions/nunchi.fish")]
     Completions {
@@ -66,7 +70,9 @@ pub fn main() -> ExitCode {
 fn run(command: Command) -> Result<Exit> {
     let project = &Project::find()?;
     match command {
+        Command::Init(args) => init::run(project, &args),
         Command::Compile(args) => compile::run(project, &args),
+        Command::Uninstall(args) => uninstall::run(project, &args),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "nunchi", &mut script);

@@ -1,4 +1,5 @@
 //! The two binaries, run as users and hosts run them.
 #![allow(clippy::unwrap_used)]
 
+mod init;
 mod repo;

@@ -1,0 +1,127 @@
+//! `nunchi init`.
+
+use super::Exit;
+use crate::project::Project;
+use crate::setup::git::{self, Exclusion};
+use crate::setup::hooks::{self, HOOK, Hooks, Registration};
+use crate::setup::settings::Settings;
+use crate::setup::{self, Location, Scope, trust};
+use crate::terminal::{GOOD, paint, plain, say, warn};
+use anyhow::Result;
+use nunchi_runtime::host::Host;
+
+/// Compile the rules, and register the hook with your agent
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  nunchi init                  For you, in this checkout, under Claude Code
+  nunchi init --shared         For the whole team; harmless to those without nunchi
+  nunchi init --host codex     Under Codex")]
+pub struct Args {
+    /// The agent to register with
+    #[arg(long, default_value = "claude", value_parser = setup::host_parser())]
+    host: Host,
+    /// Register in your own settings, for every repository
+    #[arg(long, conflicts_with = "shared")]
+    user: bool,
+    /// Register in the project's settings, to be committed
+    #[arg(long)]
+    shared: bool,
+}
+
+/// Who will have the file that the hook is registered in.
+#[derive(Clone, Copy, PartialEq)]
+enum Audience {
+    Person,
+    Team,
+}
+
+pub fn run(project: &Project, args: &Args) -> Result<Exit> {
+    let host = args.host;
+    let scope = match (args.user, args.shared) {
+        (true, _) => Scope::User,
+        (_, true) => Scope::Shared,
+        _ => Scope::Local,
+    };
+    let mut settings = Settings::open(project, Location::of(project, host, scope))?;
+    let audience = audience(project, &settings);
+    let is_portable = audience == Audience::Team || (scope == Scope::Local && has_shared_twin(project, host));
+    let wanted = if is_portable { Hooks::portable(host) } else { Hooks::personal(host, &hooks::binary()?) };
+    if !wanted.are_in(&settings) {
+        settings.add(&wanted)?;
+    }
+    settings.check_writable()?;
+
+    super::run(<super::Cli as clap::Parser>::parse_from(["nunchi", "compile"]).command)?;
+    settings.save()?;
+    let location = &settings.location;
+    let kept_out = match (audience, Exclusion::of(project, location).filter(|_| scope != Scope::User)) {
+        (Audience::Team, Some(exclusion)) => exclusion.remove(),
+        (Audience::Person, Some(exclusion)) if git::is_visible(project, location) => exclusion.add(),
+        _ => Ok(()),
+    };
+
+    let done = if settings.is_changed() { "Registered" } else { "Already registered" };
+    say(format_args!("\n{} for {} in {}.", paint(GOOD, done), setup::title(host), plain(&location.name)));
+    advise(project, &settings, audience);
+    if let Err(error) = kept_out {
+        warn(format_args!("{error:#}; see to it that git treats {} as you intend", location.name));
+    }
+    if is_portable && hooks::on_path().is_none() {
+        warn(format_args!("this registration looks for {HOOK} on PATH, where it is not; add its folder to PATH"));
+    }
+    Ok(Exit::Fine)
+}
+
+/// Codex and Gemini CLI have one file for a project. It is personal if nunchi makes it or git already ignores it.
+fn audience(project: &Project, settings: &Settings) -> Audience {
+    let location = &settings.location;
+    let is_shared = match (location.scope, location.host) {
+        (Scope::User, _) => false,
+        (Scope::Shared, _) => true,
+        (Scope::Local, Host::Codex | Host::Gemini) if settings.exists() => git::is_visible(project, location),
+        (Scope::Local, _) => git::is_tracked(project, location),
+    };
+    if is_shared { Audience::Team } else { Audience::Person }
+}
+
+/// Then the local handler is spelt like the shared one, so that Claude Code runs it once.
+fn has_shared_twin(project: &Project, host: Host) -> bool {
+    let shared = Settings::open(project, Location::of(project, host, Scope::Shared));
+    host == Host::Claude && hooks::on_path().is_some() && shared.is_ok_and(|shared| Registration::of(&shared).is_some())
+}
+
+fn advise(project: &Project, settings: &Settings, audience: Audience) {
+    let Location { host, scope, name, .. } = &settings.location;
+    match audience {
+        Audience::Team => {
+            say(plain(format!("Commit it with nunchi.lock. Teammates without nunchi will not notice {name}.")))
+        }
+        Audience::Person => say("Commit nunchi.lock. The registration is yours alone, and stays out of git."),
+    }
+    match (host, scope) {
+        (Host::Claude, Scope::Shared) => {
+            say("Claude Code reads that file only when started in the root. Plain `nunchi init` covers subfolders too.")
+        }
+        (Host::Gemini, Scope::Local | Scope::Shared) => {
+            say("Gemini CLI reads that file only when started in the root. `--user` covers subfolders too.")
+        }
+        _ => {}
+    }
+    let mut steps = trust::steps_left(project, &settings.location);
+    if *host == Host::Codex && settings.is_changed() && !steps.contains(&trust::CODEX_REVIEW) {
+        steps.push(trust::CODEX_REVIEW);
+    }
+    if !steps.is_empty() {
+        say(format_args!("\n{} needs your consent first:", setup::title(*host)));
+        steps.iter().for_each(|step| say(format_args!("  - {step}")));
+    }
+    let files = Settings::open_all(project, *host).unwrap_or_default();
+    if let Some((file, key)) = hooks::switched_off(&files) {
+        warn(format_args!("`{key}` in {file} keeps the hook from running"));
+    }
+    if let starters @ [_, _, ..] = &hooks::starters(&files)[..] {
+        let starters = starters.join(" and ");
+        warn(format_args!("{starters} each start the hook. Rules still arrive once; `nunchi doctor` has the fix"));
+    }
+}

@@ -1,0 +1,202 @@
+//! The hook's registration: how it is written for each host, and how it is recognised.
+
+use super::settings::{self, Part, Settings};
+use super::{Location, Scope};
+use anyhow::{Context, Result};
+use jsonc_parser::cst::{CstNode, CstObject};
+use nunchi_runtime::files;
+use nunchi_runtime::host::Host;
+use serde_json::{Value, json};
+use std::path::{Path, PathBuf};
+
+pub const HOOK: &str = "nunchi-hook";
+pub const INSTALL: &str = "install nunchi again with `cargo install`, which puts both binaries in one folder";
+const TIMEOUT_SECONDS: u32 = 10;
+
+/// The hook that came with this `nunchi`, by its name on PATH if it has one there: that outlives an upgrade.
+pub fn binary() -> Result<PathBuf> {
+    let beside = std::env::current_exe().ok().and_then(|exe| which::which(exe.with_file_name(HOOK)).ok());
+    let on_path = on_path().filter(|found| beside.as_ref().is_none_or(|beside| is_same_file(beside, found)));
+    on_path.or(beside).with_context(|| format!("{HOOK} is neither beside nunchi nor on PATH; {INSTALL}"))
+}
+
+pub fn on_path() -> Option<PathBuf> {
+    which::which_global(HOOK).ok().filter(|path| path.is_absolute())
+}
+
+pub fn is_same_file(one: &Path, other: &Path) -> bool {
+    one.canonicalize().is_ok_and(|one| other.canonicalize().is_ok_and(|other| one == other))
+}
+
+/// One handler, on each of the host's events.
+pub struct Hooks {
+    host: Host,
+    handler: Value,
+}
+
+impl Hooks {
+    /// By absolute path, so that it works when an editor starts the host with another PATH.
+    pub fn personal(host: Host, binary: &Path) -> Self {
+        let path = files::slashes(binary);
+        // Gemini CLI expands `$NAME` in its settings before any shell sees the quotes.
+        let quoted = format!("'{}'", path.replace('\'', r"'\''").replace('$', "$''"));
+        match host {
+            Host::Claude => {
+                let mut hooks = Self::running(host, path);
+                hooks.handler["args"] = json!(["--host", host.name()]);
+                hooks
+            }
+            Host::Codex => Self::running(host, format!("{quoted} --host codex")),
+            // The shell's 127 for a binary that has gone would block every call. 1 only tells the person.
+            Host::Gemini => Self::running(host, format!("{quoted} --host gemini || exit 1")),
+        }
+    }
+
+    /// For a file that teammates get. Without nunchi it takes the payload, says nothing and exits 0.
+    pub fn portable(host: Host) -> Self {
+        Self::running(host, format!("{HOOK} --host {} 2>/dev/null || cat >/dev/null", host.name()))
+    }
+
+    fn running(host: Host, command: String) -> Self {
+        let handler = match host {
+            Host::Claude | Host::Codex => json!({ "type": "command", "command": command, "timeout": TIMEOUT_SECONDS }),
+            Host::Gemini => {
+                json!({ "type": "command", "name": "nunchi", "command": command, "timeout": TIMEOUT_SECONDS * 1000 })
+            }
+        };
+        Self { host, handler }
+    }
+
+    /// Then the file is left alone: Codex forgets its trust in a handler that so much as moves.
+    pub fn are_in(&self, settings: &Settings) -> bool {
+        Registration::of(settings).is_some_and(|found| {
+            found.missing_events().is_empty()
+                && found.handlers.len() == self.host.events().len()
+                && found.handlers.iter().all(|handler| handler.value == self.handler && handler.matches_all)
+        })
+    }
+}
+
+impl Part for Hooks {
+    const NAME: &str = "hooks";
+
+    fn put(&self, settings: &CstObject) -> Result<()> {
+        let events = settings::object(settings, "hooks")?;
+        for event in self.host.events() {
+            settings::list(&events, event)?.append(settings::input(&json!({ "hooks": [self.handler] })));
+        }
+        Ok(())
+    }
+
+    fn take(settings: &CstObject) -> bool {
+        let Some(events) = settings.object_value("hooks") else { return false };
+        let is_ours = |handler: &CstNode| handler.to_serde_value().as_ref().and_then(program).is_some();
+        let mut taken = false;
+        for event in events.properties() {
+            let Some(groups) = event.array_value() else { continue };
+            for group in groups.elements() {
+                let Some(handlers) = group.as_object().and_then(|group| group.array_value("hooks")) else { continue };
+                let ours: Vec<CstNode> = handlers.elements().into_iter().filter(is_ours).collect();
+                if ours.is_empty() {
+                    continue;
+                }
+                taken = true;
+                ours.into_iter().for_each(CstNode::remove);
+                if settings::is_bare(handlers) {
+                    group.remove();
+                }
+                if settings::is_bare(groups.clone()) {
+                    event.clone().remove();
+                }
+            }
+        }
+        if let Some(emptied) = settings.get("hooks").filter(|_| taken && settings::is_bare(events)) {
+            emptied.remove();
+        }
+        taken
+    }
+}
+
+/// What a handler starts, if that is our hook. A person's own script that goes on to call it is not ours.
+fn program(handler: &Value) -> Option<PathBuf> {
+    let command = handler["command"].as_str()?;
+    let program = if handler["args"].is_array() { command.to_owned() } else { shlex::Shlex::new(command).next()? };
+    Path::new(program.trim_end_matches(".exe")).ends_with(HOOK).then(|| program.into())
+}
+
+/// Our handlers in one settings file.
+pub struct Registration {
+    pub location: Location,
+    pub handlers: Vec<Handler>,
+}
+
+pub struct Handler {
+    pub event: String,
+    pub program: PathBuf,
+    matches_all: bool,
+    value: Value,
+}
+
+impl Registration {
+    pub fn of(settings: &Settings) -> Option<Self> {
+        let value = settings.value();
+        let mut handlers = Vec::new();
+        for (event, groups) in value["hooks"].as_object()? {
+            for group in groups.as_array().into_iter().flatten() {
+                let matches_all = matches!(group["matcher"].as_str(), None | Some("" | "*" | ".*"));
+                handlers.extend(group["hooks"].as_array().into_iter().flatten().filter_map(|value| {
+                    Some(Handler { event: event.clone(), program: program(value)?, matches_all, value: value.clone() })
+                }));
+            }
+        }
+        (!handlers.is_empty()).then(|| Self { location: settings.location.clone(), handlers })
+    }
+
+    /// The events that the hook does not get, or not for every tool.
+    pub fn missing_events(&self) -> Vec<&'static str> {
+        let is_covered =
+            |event: &str| self.handlers.iter().any(|handler| handler.event == event && handler.matches_all);
+        self.location.host.events().iter().copied().filter(|event| !is_covered(event)).collect()
+    }
+
+    /// A local copy of the shared handler, which reaches subfolders. Claude Code runs equal handlers once.
+    fn mirrors(&self, shared: &Self) -> bool {
+        (self.location.scope, shared.location.scope) == (Scope::Local, Scope::Shared)
+            && self.handlers.iter().all(|own| shared.handlers.iter().any(|theirs| theirs.value == own.value))
+    }
+}
+
+/// The name of each place from which the host starts the hook. More than one is a waste, though passages come once.
+pub fn starters(files: &[Settings]) -> Vec<String> {
+    let found: Vec<Registration> = files.iter().filter_map(Registration::of).collect();
+    let distinct = found.iter().filter(|one| !found.iter().any(|other| one.mirrors(other)));
+    let plugin = has_plugin(files).then(|| "the plugin".to_owned());
+    distinct.map(|registration| registration.location.name.clone()).chain(plugin).collect()
+}
+
+pub fn has_plugin(files: &[Settings]) -> bool {
+    let choice = |settings: &Settings| {
+        let value = settings.value();
+        let mut ours = value["enabledPlugins"].as_object()?.iter().filter(|(name, _)| name.starts_with("nunchi@"));
+        ours.next().map(|(_, enabled)| enabled == true)
+    };
+    files.iter().filter(|settings| settings.location.host == Host::Claude).find_map(choice).unwrap_or(false)
+}
+
+/// The file, and the key in it, that stops the host from running the hook.
+pub fn switched_off(files: &[Settings]) -> Option<(String, &'static str)> {
+    let choice = |settings: &Settings| {
+        let value = settings.value();
+        let gemini = &value["hooksConfig"];
+        let (key, off) = match settings.location.host {
+            Host::Claude => ("disableAllHooks", value["disableAllHooks"].as_bool()?),
+            Host::Codex => return None,
+            Host::Gemini if gemini["disabled"].as_array().is_some_and(|names| names.contains(&json!("nunchi"))) => {
+                ("hooksConfig.disabled", true)
+            }
+            Host::Gemini => ("hooksConfig.enabled", !gemini["enabled"].as_bool()?),
+        };
+        Some(off.then(|| (settings.location.name.clone(), key)))
+    };
+    files.iter().find_map(choice).flatten()
+}
