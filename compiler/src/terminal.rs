@@ -36,8 +36,11 @@ pub fn warn(message: impl Display) {
 }
 
 pub fn say_json(value: &impl Serialize) -> anyhow::Result<()> {
-    let json = serde_json::to_string_pretty(value)?;
-    let _ = writeln!(std::io::stdout(), "{json}");
+    let mut out = std::io::BufWriter::new(std::io::stdout().lock());
+    match serde_json::to_writer_pretty(&mut out, value) {
+        Err(error) if !error.is_io() => return Err(error.into()),
+        _ => drop(writeln!(out)),
+    }
     Ok(())
 }
 
