@@ -5,10 +5,15 @@
 
 mod commands;
 
+mod jsonl;
+
 mod project;
 
+mod report;
 mod setup;
 
 mod terminal;
+
+mod transcripts;
 
 pub use commands::main;

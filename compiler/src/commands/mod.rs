@@ -2,6 +2,7 @@
 
 mod compile;
 mod init;
+mod report;
 mod uninstall;
 
 use crate::project::Project;
@@ -32,6 +33,7 @@ enum Command {
     Init(init::Args),
     Compile(compile::Args),
     Uninstall(uninstall::Args),
+    Report(report::Args),
     /// Print a completion script for a shell
     #[command(after_help = "Example:\n  nunchi completions fish > ~/.config/fish/completions/nunchi.fish")]
     Completions {
@@ -73,6 +75,7 @@ fn run(command: Command) -> Result<Exit> {
         Command::Init(args) => init::run(project, &args),
         Command::Compile(args) => compile::run(project, &args),
         Command::Uninstall(args) => uninstall::run(project, &args),
+        Command::Report(args) => report::run(project, &args),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "nunchi", &mut script);

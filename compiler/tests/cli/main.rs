@@ -3,3 +3,5 @@
 
 mod init;
 mod repo;
+mod report;
+mod transcript;
