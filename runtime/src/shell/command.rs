@@ -4,7 +4,6 @@ use super::program::{Program, Role, UNKNOWN};
 use super::{MASK, Printed, Setting, Shell, TooLarge};
 use crate::action::Action;
 use crate::lockfile::Kind;
-use crate::{files, limits};
 
 /// A command with its folder, assignments and global options set aside.
 pub(super) struct Invocation {
@@ -23,31 +22,26 @@ impl Invocation {
 
 impl Shell<'_> {
     pub(super) fn command(&mut self, mut words: Vec<String>, mut setting: Setting) -> Printed {
-        if self.actions.len() > limits::COMMAND_ACTIONS {
-            return Err(TooLarge::Actions);
-        }
+        self.spend(words.iter().map(|word| size_of::<String>() + word.len()).sum())?;
+        // The grammar leaves these in a command after `time`, and around a syntax error.
+        let is_keyword = |word: &&String| matches!(word.as_str(), "{" | "}" | "!" | "do" | "done" | "then" | "else");
+        words.drain(..words.iter().take_while(is_keyword).count());
         let assignments = words.iter().take_while(|word| is_assignment(word)).count();
         setting.prefix.extend(words.drain(..assignments));
         if words.is_empty() {
             return Ok(String::new());
         }
-        let start = self.dir.clone();
-        let call = self.invocation(words, &mut setting);
+        let start = self.place.clone();
+        let call = self.invocation(words, &mut setting)?;
         let printed = self.run(&call, setting)?;
-        self.dir = start;
-        if let ("cd" | "pushd", [target]) = (call.name.as_str(), &UNKNOWN.operands_of(&call.arguments)[..]) {
-            self.change_dir(target);
+        if !matches!(call.name.as_str(), "eval" | "builtin" | "command") {
+            self.place = start;
+            self.place.follow(&call.name, &call.arguments);
         }
         Ok(printed)
     }
 
-    fn change_dir(&mut self, word: &str) {
-        if let Some(path) = self.path(word) {
-            self.dir = files::resolve(&self.dir, &path);
-        }
-    }
-
-    fn invocation(&mut self, mut arguments: Vec<String>, setting: &mut Setting) -> Invocation {
+    fn invocation(&mut self, mut arguments: Vec<String>, setting: &mut Setting) -> Result<Invocation, TooLarge> {
         let written = arguments.remove(0);
         let (folder, file) = written.split_at(written.rfind(['/', '\\']).map_or(0, |slash| slash + 1));
         if !folder.is_empty() {
@@ -59,59 +53,73 @@ impl Shell<'_> {
         // With no subcommand, as in `npm --version`, the options are all that there is.
         if options < arguments.len() {
             let options: Vec<String> = arguments.drain(..options).collect();
-            for (index, option) in options.iter().enumerate() {
-                let (key, value) = option.split_once('=').unwrap_or((option, options.get(index + 1).map_or("", |v| v)));
-                if program.chdir.contains(&key) {
-                    self.change_dir(value);
-                }
-            }
+            self.follow_options(program, &options)?;
             setting.prefix.extend(options);
         }
         let subcommand = arguments.first().and_then(|first| Program::named(&format!("{name} {first}")));
         let subcommands = usize::from(subcommand.is_some());
-        Invocation { name: name.to_owned(), arguments, program: subcommand.unwrap_or(program), subcommands }
+        Ok(Invocation { name: name.to_owned(), arguments, program: subcommand.unwrap_or(program), subcommands })
+    }
+
+    /// Moves to the folder that an option such as `-C` names.
+    fn follow_options(&mut self, program: &Program, options: &[String]) -> Result<(), TooLarge> {
+        for (index, option) in options.iter().enumerate() {
+            let (key, value) = option.split_once('=').unwrap_or((option, options.get(index + 1).map_or("", |v| v)));
+            if program.chdir.contains(&key) {
+                self.place.enter(value);
+                self.spend(self.place.dir.as_os_str().len())?;
+            }
+        }
+        Ok(())
     }
 
     fn run(&mut self, call: &Invocation, mut setting: Setting) -> Printed {
         let role = call.program.role;
         let (line, text) = mask(call);
         let printed = match role {
-            Role::Print => text.replace("\\n", "\n"),
+            Role::Print => print(call, &text),
             Role::Read | Role::Tee => setting.input.clone(),
             _ => String::new(),
         };
-        let changes_files = self.effects(call, &setting, &printed);
-        let only_looks = !changes_files
-            && matches!(role, Role::Look | Role::Print | Role::Read | Role::ReadPart | Role::StreamEdit | Role::Shell);
-        self.actions.push(Action {
+        let changes_files = self.effects(call, &setting)?;
+        let script = script_of(call, &setting).filter(|_| role == Role::Shell);
+        // What a wrapper or a shell changes is up to the commands that it runs.
+        let harmless = matches!(
+            role,
+            Role::Look | Role::Print | Role::Read | Role::ReadPart | Role::StreamEdit | Role::Wrapper | Role::Eval
+        );
+        self.add(Action {
             line,
             prefix: setting.prefix.join(" "),
             text: [text.as_str(), setting.input.as_str()].join("\n").trim().to_owned(),
-            only_looks: only_looks && (role != Role::Shell || script_of(call, &setting).is_some()),
+            only_looks: !changes_files && (harmless || script.is_some()),
             flow: setting.flow,
-            ..Action::new(Kind::Command, &self.dir)
-        });
+            ..Action::new(Kind::Command, &self.place.dir)
+        })?;
         let arguments = call.own_arguments();
         match role {
             Role::Wrapper => {
-                let own = call.subcommands + call.program.leading_options(arguments) + call.program.operands;
+                let options = call.program.leading_options(arguments);
+                self.follow_options(call.program, &arguments[..options])?;
+                let own = call.subcommands + options + call.program.operands;
                 let (own, wrapped) = call.arguments.split_at(own.min(call.arguments.len()));
                 setting.prefix.push(call.name.clone());
                 setting.prefix.extend_from_slice(own);
-                // What the wrapper changes is up to the command that it wraps.
-                self.actions.last_mut().into_iter().for_each(|wrapper| wrapper.only_looks = true);
-                setting.redirects.clear();
-                self.deeper(|shell| shell.command(wrapped.to_vec(), setting))
+                let wrapped = wrapped.iter().skip_while(|word| *word == "--").cloned().collect();
+                self.deeper(|shell| shell.command(wrapped, setting))
             }
-            Role::Shell => match script_of(call, &setting) {
-                Some(script) => self.deeper(|shell| shell.script(script, &setting.inner())),
-                None if arguments.first().is_some_and(|file| !file.starts_with('-')) => {
-                    setting.prefix.push(call.name.clone());
-                    self.deeper(|shell| shell.command(arguments.to_vec(), setting.inner()))
+            Role::Shell => {
+                let (options, operands) = arguments.split_at(call.program.leading_options(arguments));
+                match script {
+                    _ if options.iter().any(|option| option == "-n") => Ok(printed),
+                    Some(script) => self.deeper(|shell| shell.script(script, setting.inner())),
+                    None => {
+                        setting.prefix.push(call.name.clone());
+                        self.deeper(|shell| shell.command(operands.to_vec(), setting.inner()))
+                    }
                 }
-                None => Ok(printed),
-            },
-            Role::Eval => self.deeper(|shell| shell.script(&arguments.join(" "), &setting.inner())),
+            }
+            Role::Eval => self.deeper(|shell| shell.script(&arguments.join(" "), setting.inner())),
             Role::Look if call.name == "find" => {
                 let run = arguments.iter().skip_while(|word| !matches!(word.as_str(), "-exec" | "-execdir")).skip(1);
                 let run = run.take_while(|word| !matches!(word.as_str(), ";" | "+")).cloned().collect();
@@ -136,9 +144,19 @@ fn script_of<'a>(call: &'a Invocation, setting: &'a Setting) -> Option<&'a str> 
     };
     let options = &call.arguments[..call.program.leading_options(&call.arguments)];
     match call.arguments.get(options.len()) {
-        Some(script) => options.iter().any(is_c).then_some(script),
-        None => (!setting.input.is_empty()).then_some(&setting.input),
+        Some(script) if options.iter().any(is_c) => Some(script),
+        Some(_) if !options.iter().any(|option| option == "-s") => None,
+        _ => (!setting.input.is_empty()).then_some(&setting.input),
     }
+}
+
+/// What `echo` or `printf` prints, near enough: a format's `%s` takes all the values, one a line.
+fn print(call: &Invocation, text: &str) -> String {
+    let printed = match call.arguments.split_first() {
+        Some((format, values)) if call.name == "printf" => format.replacen("%s", &values.join("\n"), 1),
+        _ => format!("{text}\n"),
+    };
+    printed.replace("\\n", "\n")
 }
 
 /// The `line` with free text masked, and that text.

@@ -2,14 +2,19 @@
 
 mod command;
 mod effects;
+mod here_document;
+mod list;
+mod place;
 mod program;
 mod syntax;
 mod word;
 
 use crate::action::{Action, Flow};
 use crate::limits;
+use here_document::HereDocument;
+use place::Place;
 use std::fmt;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 /// Stands in a `line` for free text.
 pub const MASK: &str = "…";
@@ -36,19 +41,21 @@ impl fmt::Display for TooLarge {
 
 /// Every simple command in `script`, each after the reads and writes that it makes.
 pub fn actions(script: &str, dir: &Path, home: Option<&Path>) -> Result<Vec<Action>, TooLarge> {
-    let mut shell = Shell { dir: dir.to_owned(), home, actions: Vec::new(), depth: 0, chains: 0, effort: 0 };
-    shell.script(script, &Setting::default())?;
+    let (actions, documents) = Default::default();
+    let mut shell = Shell { place: Place::new(dir, home), actions, documents, depth: 0, chains: 0, steps: 0, bytes: 0 };
+    shell.script(script, Setting::default())?;
     Ok(shell.actions)
 }
 
 struct Shell<'a> {
-    dir: PathBuf,
-    home: Option<&'a Path>,
+    place: Place<'a>,
     actions: Vec<Action>,
+    documents: Vec<HereDocument>,
     depth: usize,
     chains: u32,
-    /// Parser steps so far, in hundreds.
-    effort: usize,
+    /// Work is counted in parser steps and in bytes handled, not in time, so that a command always gets the same reply.
+    steps: usize,
+    bytes: usize,
 }
 
 /// What surrounds a command.
@@ -58,27 +65,36 @@ struct Setting {
     flow: Flow,
     /// A here-document, or what the previous command of a pipeline prints.
     input: String,
-    redirects: Vec<Redirect>,
-    /// Arguments that were written after a redirection.
-    late_arguments: Vec<String>,
+    /// Whether the output goes to a file or another command, and not to the model.
+    output_is_taken: bool,
 }
 
-#[derive(Clone)]
 enum Redirect {
     From(String),
     Over(String),
     Append(String),
+    Errors(String),
+}
+
+impl Redirect {
+    fn takes_output(&self) -> bool {
+        matches!(self, Self::Over(_) | Self::Append(_))
+    }
 }
 
 impl Setting {
-    /// For a command inside this one, which does not share its input and output.
+    /// For a command inside this one, which does not share its input.
     fn inner(&self) -> Self {
-        Self { prefix: self.prefix.clone(), flow: self.flow, ..Self::default() }
+        Self { prefix: self.prefix.clone(), input: String::new(), ..*self }
     }
 
     fn hiding_status(mut self) -> Self {
         self.flow.status_hidden = true;
         self
+    }
+
+    fn bytes(&self) -> usize {
+        self.input.len() + self.prefix.iter().map(|word| size_of::<String>() + word.len()).sum::<usize>()
     }
 }
 
@@ -86,14 +102,16 @@ impl Setting {
 type Printed = Result<String, TooLarge>;
 
 impl Shell<'_> {
-    fn script(&mut self, script: &str, setting: &Setting) -> Printed {
+    fn script(&mut self, script: &str, setting: Setting) -> Printed {
         if script.len() > limits::COMMAND_BYTES {
             return Err(TooLarge::Length);
         }
-        match plain_words(script) {
-            Some(words) => self.command(words, setting.clone()),
-            None => self.parse(script, setting),
+        if let Some(words) = plain_words(script) {
+            return self.command(words, setting);
         }
+        let script = here_document::lift(script, &mut self.documents);
+        let tree = self.parse(&script)?;
+        self.statement(tree.root_node(), &script, setting)
     }
 
     fn deeper(&mut self, step: impl FnOnce(&mut Self) -> Printed) -> Printed {
@@ -105,21 +123,21 @@ impl Shell<'_> {
 
     /// A `cd` in there does not move the commands that follow.
     fn subshell(&mut self, step: impl FnOnce(&mut Self) -> Printed) -> Printed {
-        let dir = self.dir.clone();
+        let place = self.place.clone();
         let printed = step(self);
-        self.dir = dir;
+        self.place = place;
         printed
     }
 
-    /// The path that a word names, unless it depends on a variable.
-    fn path(&self, word: &str) -> Option<String> {
-        let below_home = ["~", "$HOME", "${HOME}"].iter().find_map(|home| word.strip_prefix(home));
-        match below_home.filter(|rest| rest.is_empty() || rest.starts_with('/')) {
-            Some(rest) => Some(format!("{}{rest}", self.home?.display())),
-            None => {
-                (!word.starts_with(['$', '`']) && !word.starts_with("/dev/") && word != "-").then(|| word.to_owned())
-            }
-        }
+    fn spend(&mut self, bytes: usize) -> Result<(), TooLarge> {
+        self.bytes += bytes;
+        if self.bytes > limits::COMMAND_WORK_BYTES { Err(TooLarge::Effort) } else { Ok(()) }
+    }
+
+    fn add(&mut self, action: Action) -> Result<(), TooLarge> {
+        self.spend(action.text.len() + action.removed.len() + action.prefix.len() + action.dir.as_os_str().len())?;
+        self.actions.push(action);
+        if self.actions.len() > limits::COMMAND_ACTIONS { Err(TooLarge::Actions) } else { Ok(()) }
     }
 }
 

@@ -1,6 +1,8 @@
 //! Words as a program receives them: unquoted, with the commands inside them run.
 
+use super::here_document::HereDocument;
 use super::{Printed, Setting, Shell, TooLarge};
+use crate::fingerprint::Fingerprint;
 use tree_sitter::Node;
 
 pub(super) fn children(node: Node) -> Vec<Node> {
@@ -32,22 +34,38 @@ impl Shell<'_> {
         self.deeper(|shell| match node.kind() {
             "word" => Ok(unescape(written, |_| true)),
             "raw_string" => Ok(unquote(written, '\'').to_owned()),
-            "ansi_c_string" => Ok(unquote(written.trim_start_matches('$'), '\'').replace("\\n", "\n")),
+            "ansi_c_string" => {
+                Ok(unquote(written.trim_start_matches('$'), '\'').replace("\\n", "\n").replace("\\'", "'"))
+            }
             "string" => {
                 let expanded = shell.expand(node, source, setting, |text| unescape(text, |c| "$`\"\\".contains(c)))?;
                 Ok(unquote(&expanded, '"').to_owned())
             }
-            "command_substitution" | "process_substitution" => {
-                let printed = shell.statement(node, source, setting.inner().hiding_status())?;
-                Ok(if printed.is_empty() { written.to_owned() } else { printed.trim_end_matches('\n').to_owned() })
+            kind @ ("command_substitution" | "process_substitution" | "subshell") => {
+                let inner = Setting { output_is_taken: true, ..setting.inner().hiding_status() };
+                let printed = shell.statement(node, source, inner)?;
+                let is_unknown = printed.is_empty() || kind != "command_substitution";
+                Ok(if is_unknown { written.to_owned() } else { printed.trim_end_matches('\n').to_owned() })
             }
             _ if node.child_count() == 0 => Ok(written.to_owned()),
             _ => children(node).into_iter().map(|part| shell.word(part, source, setting)).collect(),
         })
     }
 
-    pub(super) fn here_document(&mut self, body: Node, source: &str, setting: &Setting) -> Printed {
-        self.expand(body, source, setting, str::to_owned)
+    pub(super) fn here_document(&mut self, document: HereDocument, setting: &Setting) -> Printed {
+        if !(document.expands && document.body.contains("$(")) {
+            return Ok(document.body);
+        }
+        // Alone, after a plain first line and with a delimiter that it does not hold, the grammar reads it well.
+        let end = format!("E{}", Fingerprint::of(&document.body));
+        let source = format!(": <<{end}\n.\n{}\n{end}\n", document.body);
+        let tree = self.parse(&source)?;
+        let last_child = |node| children(node).into_iter().rfind(|part| part.kind() != "heredoc_end");
+        let mut descent = std::iter::successors(Some(tree.root_node()), |node| last_child(*node));
+        match descent.find(|node| node.kind() == "heredoc_body") {
+            Some(body) => self.expand(body, &source, setting, str::to_owned).map(|text| text.replacen(".\n", "", 1)),
+            None => Ok(document.body),
+        }
     }
 
     /// The node's text, with its expansions evaluated and the rest passed through `literal`.
