@@ -1,0 +1,14 @@
+//! Any text is an event or an error, for every host.
+#![no_main]
+
+use nunchi_runtime::event::Happening;
+use nunchi_runtime::host::Host;
+
+libfuzzer_sys::fuzz_target!(|payload: &str| {
+    for host in Host::ALL {
+        let Ok((event, _)) = host.event(payload, None) else { continue };
+        if let Happening::Before(call) | Happening::After(call, _) = event.happening {
+            let _ = call.actions(None);
+        }
+    }
+});

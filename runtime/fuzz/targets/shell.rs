@@ -1,0 +1,6 @@
+//! Any script has actions or is past a limit.
+#![no_main]
+
+libfuzzer_sys::fuzz_target!(|script: &str| {
+    let _ = nunchi_runtime::shell::actions(script, "/repo".as_ref(), Some("/home".as_ref()));
+});
