@@ -69,19 +69,6 @@ impl Action {
 
     /// Takes out of `text` the lines that `old` already had, however they were indented.
     pub(crate) fn discount(&mut self, old: &str) {
-        let without = |text: &str, other: &str| {
-            let mut counts: HashMap<&str, usize> = HashMap::new();
-            other.lines().for_each(|line| *counts.entry(line.trim()).or_default() += 1);
-            let shared = |line: &&str| match counts.get_mut(line.trim()) {
-                Some(count @ 1..) => {
-                    *count -= 1;
-                    true
-                }
-                _ => false,
-            };
-            let mut shared = shared;
-            text.lines().filter(|line| !shared(line)).collect::<Vec<_>>().join("\n")
-        };
         (self.text, self.removed) = (without(&self.text, old), without(old, &self.text));
     }
 
@@ -98,4 +85,17 @@ impl Action {
             .filter(|word| !word.starts_with('-'))
             .fold(start.and([self.kind as u8]), Fingerprint::and)
     }
+}
+
+/// The lines of `text` that `other` does not have as often.
+fn without(text: &str, other: &str) -> String {
+    let mut counts: HashMap<&str, isize> = HashMap::new();
+    other.lines().for_each(|line| *counts.entry(line.trim()).or_default() += 1);
+    let is_extra = |line: &&str| {
+        counts.get_mut(line.trim()).is_none_or(|count| {
+            *count -= 1;
+            *count < 0
+        })
+    };
+    text.lines().filter(is_extra).collect::<Vec<_>>().join("\n")
 }

@@ -21,6 +21,8 @@ pub(crate) fn blank(text: &str) -> Vec<u8> {
             [b'<', b'!', b'-', b'-', ..] => (until(4, b"-->"), 0),
             [b'"', b'"', b'"', ..] | [b'\'', b'\'', b'\'', ..] => (until(3, &rest[..3]), 1),
             [b'"' | b'\'' | b'`', ..] => (string_length(rest), 1),
+            // An escaped quote opens no string, and a line of them is not searched again and again.
+            [b'\\', b'"' | b'\'' | b'`', ..] => (2, 1),
             _ => (0, 0),
         };
         if skipped > 2 * margin {

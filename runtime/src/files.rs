@@ -1,8 +1,9 @@
 //! Reading files that someone else controls, and writing our own.
 
-use std::fs::{self, DirBuilder, File, OpenOptions};
+use std::fs::{self, DirBuilder, File, OpenOptions, TryLockError};
 use std::io::{self, Write};
 use std::path::{Component, Path, PathBuf};
+use std::time::Duration;
 
 /// A regular file's bytes. A FIFO or a device is refused before it is opened, since opening can hang.
 pub fn read_bytes(path: &Path, limit: u64) -> io::Result<Vec<u8>> {
@@ -70,6 +71,18 @@ pub(crate) fn open_private(path: &Path, options: &mut OpenOptions) -> io::Result
         (io::ErrorKind::NotFound, Some(folder)) => create_private_folder(folder).and_then(|()| options.open(path)),
         _ => Err(error),
     })
+}
+
+/// Waits a few seconds at most, since a hook that was suspended must not stall all the others.
+pub(crate) fn lock(file: &File) -> io::Result<()> {
+    for attempt in 0..1_000 {
+        match file.try_lock() {
+            Ok(()) => return Ok(()),
+            Err(TryLockError::WouldBlock) => std::thread::sleep(Duration::from_micros(200 + 8 * attempt)),
+            Err(TryLockError::Error(error)) => return Err(error),
+        }
+    }
+    Err(io::Error::other("another hook keeps it locked"))
 }
 
 fn create_private_folder(folder: &Path) -> io::Result<()> {

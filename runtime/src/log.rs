@@ -122,13 +122,10 @@ pub(crate) fn append(path: &Path, stamp: &Stamp, notes: &[Note]) -> io::Result<(
 
     let mut file = files::open_private(path, OpenOptions::new().read(true).append(true))?;
     let mut lines = Vec::new();
-    if file.metadata()?.len() > 0 {
-        // The lock keeps another hook's write in progress from looking like a torn line.
-        file.lock()?;
+    // The lock keeps another hook's write in progress from looking like a torn line.
+    if files::lock(&file).is_ok() && file.seek(SeekFrom::End(-1)).is_ok() {
         let mut last = [0];
-        file.seek(SeekFrom::End(-1))?;
-        file.read_exact(&mut last)?;
-        lines.extend((last != *b"\n").then_some(b'\n'));
+        lines.extend((file.read_exact(&mut last).is_ok() && last != *b"\n").then_some(b'\n'));
     }
     for note in notes {
         serde_json::to_writer(&mut lines, &Line { stamp, note })?;

@@ -78,6 +78,8 @@ pub(crate) enum Voice {
     Ban,
     #[default]
     Call,
+    /// About a call that did not run.
+    Denied,
     Moment,
     Standing,
     Recent,

@@ -7,7 +7,7 @@ use crate::places::Places;
 use crate::state::{Conversation, Session};
 use crate::{files, limits};
 use serde::{Deserialize, Serialize};
-use std::fs::{self, File, OpenOptions, TryLockError};
+use std::fs::{self, File, OpenOptions};
 use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -46,7 +46,7 @@ impl StateFile {
     }
 
     fn load(mut file: File) -> io::Result<Self> {
-        lock(&file)?;
+        files::lock(&file)?;
         let status = file.metadata()?;
         if !status.is_file() {
             return Err(io::Error::other("it is not a regular file"));
@@ -69,6 +69,10 @@ impl StateFile {
         let mut line = if self.torn { vec![b'\n'] } else { Vec::new() };
         serde_json::to_writer(&mut line, &Snapshot { v: VERSION, ..snapshot })?;
         line.push(b'\n');
+        // A file holds up to three snapshots' worth, and one that could not be read back would deny for ever.
+        if 3 * line.len() as u64 > limits::STATE_BYTES {
+            return Err(io::Error::other("it has outgrown its limit"));
+        }
         // The start is overwritten only where that leaves the last snapshot whole until the file is cut.
         let rewrite = self.length > REWRITE_ABOVE.max(2 * line.len() as u64);
         self.file.seek(SeekFrom::Start(if rewrite { 0 } else { self.length }))?;
@@ -77,22 +81,14 @@ impl StateFile {
     }
 }
 
-/// Waits a few seconds at most, since a hook that was suspended must not stall all the others.
-fn lock(file: &File) -> io::Result<()> {
-    for attempt in 0..1_000 {
-        match file.try_lock() {
-            Ok(()) => return Ok(()),
-            Err(TryLockError::WouldBlock) => std::thread::sleep(Duration::from_micros(200 + 8 * attempt)),
-            Err(TryLockError::Error(error)) => return Err(error),
-        }
-    }
-    Err(io::Error::other("another hook keeps it locked"))
-}
-
-/// True at most once in `period`, across all processes.
+/// True once in `period`, across all processes, or every time if that cannot be noted.
 pub(crate) fn is_due(places: &Places, chore: &str, period: Duration) -> bool {
     let marker = places.state.join("markers").join(chore);
-    age(&marker).is_none_or(|age| age >= period) && files::replace_private(&marker, b"").is_ok()
+    let is_due = age(&marker).is_none_or(|age| age >= period);
+    if is_due {
+        let _ = files::replace_private(&marker, b"");
+    }
+    is_due
 }
 
 /// Once a day, removes idle state, and logs past their retention.

@@ -2,14 +2,16 @@
 
 use super::obligation::Standing;
 use super::{Decider, Mode, note, outbox, parcel, wording};
+use crate::action::Action;
+use crate::document::Freshness;
 use crate::event::{Call, Verdict};
 use crate::library::Hit;
 use crate::lockfile::{Kind, Strength};
 use crate::log::{Decision, Note};
-use crate::state::{self, Denial, Parcel, Voice};
+use crate::state::{self, Conversation, Denial, Parcel, Voice};
 use std::cmp::Reverse;
 
-const HOLD_SECONDS: i64 = 120;
+const HOLD_SECONDS: u64 = 120;
 const RECENT_RULES: usize = 6;
 
 /// What stands in a call's way.
@@ -20,20 +22,19 @@ struct Objections<'a> {
     held: Vec<&'a Hit>,
     /// How often the most repeated ban has now denied.
     repeats: u32,
+    /// Whether the call changes something after an earlier one of its batch was denied.
+    follows_denial: bool,
+}
+
+impl Objections<'_> {
+    fn holds(&self) -> bool {
+        self.follows_denial || !self.held.is_empty()
+    }
 }
 
 impl<'a> Decider<'a> {
     pub(super) fn before(&mut self, call: &Call) {
-        let now = self.circumstances.now;
-        if !self.event.channel.batches
-            || self.conversation.batch.first().is_some_and(|first| (now - first.at).abs() >= HOLD_SECONDS)
-        {
-            // Without batches, only a second hook on the very same call is still the same moment.
-            self.conversation
-                .batch
-                .retain(|denial| !call.id.is_empty() && denial.id == call.id && now - denial.at < HOLD_SECONDS);
-            self.conversation.unread.clear();
-        }
+        self.expire_holds(call);
         // The host keeps one hook's reason, so every asking of one call must get the same.
         let fingerprint = call.fingerprint();
         if let Some(denial) = self.conversation.batch.iter().find(|denial| denial.call == fingerprint) {
@@ -48,26 +49,33 @@ impl<'a> Decider<'a> {
         if !denied_earlier {
             self.note_retry(fingerprint);
         }
-        let mut objections = Objections::default();
+        let changes = |action: &Action| action.kind == Kind::Command && !action.only_looks;
+        let follows_denial = denied_earlier && self.findings.actions.iter().any(changes);
+        let mut objections = Objections { follows_denial, ..Objections::default() };
         for hit in hits {
             self.weigh(hit, &mut objections);
         }
-        let changes = self.findings.actions.iter().any(|action| action.kind == Kind::Command && !action.only_looks);
         if !objections.parcels.is_empty() {
             self.object(call, objections);
-        } else if !objections.held.is_empty() || (denied_earlier && changes) {
+        } else if objections.holds() {
             objections.held.iter().for_each(|hit| self.note(Decision::Hold, hit));
             self.outcome.notes.extend(objections.held.is_empty().then(|| Note::of(Decision::Hold)));
             self.outcome.reply.verdict = Some((Verdict::Deny, wording::HELD.to_owned()));
         }
-        if self.outcome.reply.verdict.is_some() {
-            let denial = |note: &&mut Note| matches!(note.decision, Decision::Block | Decision::Deny | Decision::Hold);
-            self.outcome
-                .notes
-                .iter_mut()
-                .find(denial)
-                .into_iter()
-                .for_each(|note| note.call_tokens = call.tokens.max(1));
+        let is_denial = |note: &&mut Note| matches!(note.decision, Decision::Block | Decision::Deny | Decision::Hold);
+        if let Some(note) = self.outcome.notes.iter_mut().find(is_denial) {
+            note.call_tokens = call.tokens.max(1);
+        }
+    }
+
+    /// The end of a batch may never be announced. Where none ever is, only a second hook on this very call shares one.
+    fn expire_holds(&mut self, call: &Call) {
+        let Conversation { batch, unread, .. } = self.conversation;
+        let (batches, before) = (self.event.channel.batches, batch.len());
+        let is_recent = |denial: &Denial| self.circumstances.now.abs_diff(denial.at) < HOLD_SECONDS;
+        batch.retain(|denial| is_recent(denial) && (batches || (!call.id.is_empty() && denial.id == call.id)));
+        if !batches || batch.len() < before {
+            unread.clear();
         }
     }
 
@@ -104,7 +112,9 @@ impl<'a> Decider<'a> {
                 objections.parcels.push((with_missing(Voice::Ban, Decision::Block), hit));
             }
             Strength::Ask if enforcing => objections.parcels.push((with_missing(Voice::Ban, Decision::Ask), hit)),
-            _ if objections.parcels.iter().any(|(sent, _)| sent.key == passage) && !has_needs => {}
+            _ if objections.parcels.iter().any(|(sent, _)| sent.key == passage) && !has_needs => {
+                self.outcome.notes.extend(hit.is_exact().then(|| note(Decision::Pass, hit)));
+            }
             Strength::RequireRead if enforcing && self.circumstances.remembers && is_new => {
                 objections.parcels.push((with_missing(Voice::Call, Decision::Deny), hit));
             }
@@ -130,7 +140,7 @@ impl<'a> Decider<'a> {
     fn escalated(&mut self, hit: &Hit) -> Strength {
         let passage = hit.passage();
         let was_read = self.conversation.seen.contains_key(&passage) && !self.conversation.unread.contains(&passage);
-        if !(hit.rule.escalate && hit.is_exact() && was_read && hit.freshness == Default::default()) {
+        if !(hit.rule.escalate && hit.is_exact() && was_read && hit.freshness == Freshness::Intact) {
             return hit.strength;
         }
         let (turn, delivery) = (self.session.turn, &self.findings.delivery);
@@ -156,11 +166,12 @@ impl<'a> Decider<'a> {
         let (verdict, lead) = match (banned, asks) {
             (true, _) => (Verdict::Deny, wording::blocked(objections.repeats)),
             (_, true) if !can_ask => (Verdict::Deny, wording::ASK_THEM),
-            (_, true) if !to_read && objections.held.is_empty() => (Verdict::Ask, wording::ASK),
+            (_, true) if !to_read && !objections.holds() => (Verdict::Ask, wording::ASK),
             _ => (Verdict::Deny, wording::READ_FIRST),
         };
-        let compound = call.is_script() && verdict == Verdict::Deny && objections.repeats < 2;
-        let lead = [lead, if compound { wording::NOTHING_RAN } else { "" }].concat();
+        let has_parts = self.findings.actions.iter().filter(|action| action.kind == Kind::Command).count() > 1;
+        let reassures = call.is_script() && verdict == Verdict::Deny && (has_parts || objections.repeats < 2);
+        let lead = [lead, if reassures { wording::NOTHING_RAN } else { "" }].concat();
         for (parcel, hit) in &objections.parcels {
             if parcel.note.decision == Decision::Block || (parcel.note.decision == Decision::Ask && !can_ask) {
                 self.tell(format!(

@@ -99,7 +99,10 @@ impl Decider<'_> {
     /// Whether a rule is to be acted on, which it is not while the person has lifted it.
     fn admits(&mut self, hit: &Hit) -> bool {
         if hit.freshness != Freshness::Intact {
-            self.tell(format!("{} has changed, so its bans only remind; run `nunchi compile`.", hit.rule.source));
+            self.tell(format!(
+                "{} has changed; run `nunchi compile`. Until then, a changed ban only reminds.",
+                hit.rule.source
+            ));
         }
         let lifted = self.session.lifted.contains(&hit.rule.id);
         if lifted && hit.is_exact() {

@@ -34,8 +34,8 @@ impl Decider<'_> {
         let avoided_tokens = self.findings.briefing.as_ref().map_or(0, |briefing| briefing.avoided_tokens);
         let count = self.conversation.seen.len() as u64;
         if matches!(start, Start::Compacted | Start::Fresh) {
-            let Conversation { seen, read, reminded, blocks, .. } = self.conversation;
-            (*seen, *read, *reminded, *blocks) = Default::default();
+            let Conversation { seen, read, reminded, blocks, outbox, .. } = self.conversation;
+            (*seen, *read, *reminded, *blocks, *outbox) = Default::default();
         }
         self.outcome.notes.push(match start {
             Start::Compacted => Note { count, avoided_tokens, ..Note::of(Decision::Rearm) },
@@ -94,10 +94,10 @@ impl Decider<'_> {
     pub(super) fn batch_end(&mut self, results: &[CallResult]) {
         for denial in std::mem::take(&mut self.conversation.batch) {
             let result = results.iter().find(|result| result.id == denial.id);
-            let ending = denial.reason.lines().last().unwrap_or_default();
-            if denial.verdict == Verdict::Deny && result.is_some_and(|result| !result.text.contains(ending)) {
+            let opening = denial.reason.lines().next().unwrap_or_default();
+            if denial.verdict == Verdict::Deny && result.is_some_and(|result| !result.text.contains(opening)) {
                 let again = |lost: Parcel| Parcel {
-                    voice: Voice::Call,
+                    voice: Voice::Denied,
                     note: Note { decision: Decision::Continue, ..lost.note },
                     ..lost
                 };

@@ -1,13 +1,16 @@
 //! Fits passages into what the host will pass on. What does not fit waits for the next reply.
 
 use super::{Decider, wording};
-use crate::event::{Happening, Room};
+use crate::event::{Happening, Room, Verdict};
 use crate::fingerprint::Fingerprint;
 use crate::library::Briefing;
 use crate::log::{Decision, Note};
 use crate::state::{Parcel, Voice};
 use crate::tokens;
-use std::collections::VecDeque;
+use std::collections::{BTreeMap, VecDeque};
+
+/// Room for the lines above a passage.
+const INTRODUCTION: usize = 400;
 
 /// A parcel, or the first part of one, that is in a reply.
 pub(super) struct Sent {
@@ -28,6 +31,10 @@ impl Decider<'_> {
     }
 
     pub(super) fn flush(&mut self) {
+        if matches!(self.outcome.reply.verdict, Some((Verdict::Deny, _))) {
+            let about_call = self.conversation.outbox.iter_mut().filter(|parcel| parcel.voice == Voice::Call);
+            about_call.for_each(|parcel| parcel.voice = Voice::Denied);
+        }
         let (context, sent) = pack("", &mut self.conversation.outbox, self.event.channel.context);
         self.record(sent);
         self.outcome.reply.context = context;
@@ -83,7 +90,9 @@ pub(super) fn pack(lead: &str, queue: &mut VecDeque<Parcel>, room: Room) -> (Str
         let left = room.limit().saturating_sub(room.measure(&page.text) + room.measure(&heading));
         let fitting = fitting_length(&body, left, room);
         // A passage is split only if no reply could hold it whole.
-        if fitting < body.len() && (fitting == 0 || room.measure(&body) + 400 < room.limit() && !sent.is_empty()) {
+        if fitting < body.len()
+            && (fitting == 0 || room.measure(&body) + INTRODUCTION < room.limit() && !sent.is_empty())
+        {
             break;
         }
         page.text.extend([&heading, &body[..fitting]]);
@@ -107,11 +116,8 @@ pub(super) fn pack(lead: &str, queue: &mut VecDeque<Parcel>, room: Room) -> (Str
 /// Moves each passage up to the first one of its section, keeping the order otherwise.
 fn gather_sections(queue: &mut VecDeque<Parcel>) {
     let place = |parcel: &Parcel| Fingerprint::of([parcel.voice as u8]).and(&parcel.source).and(&parcel.section);
-    let places: Vec<Fingerprint> = queue.iter().map(place).collect();
-    queue.make_contiguous().sort_by_cached_key(|parcel| {
-        let own = place(parcel);
-        places.iter().position(|known| *known == own)
-    });
+    let firsts: BTreeMap<Fingerprint, usize> = queue.iter().map(place).zip(0..queue.len()).rev().collect();
+    queue.make_contiguous().sort_by_cached_key(|parcel| firsts.get(&place(parcel)));
 }
 
 struct Page {

@@ -27,6 +27,7 @@ pub(super) fn lead(voice: Voice, after_ban: bool) -> &'static str {
     match voice {
         _ if after_ban => "These also apply:",
         Voice::Ban | Voice::Call => "Repository rules for this call (no need to repeat it):",
+        Voice::Denied => "Repository rules for the call that was not run:",
         Voice::Moment => "Repository rules that apply now:",
         Voice::Standing => "This repository's standing instructions, to be followed throughout:",
         Voice::Recent => "Repository rules that were in play before the compaction:",

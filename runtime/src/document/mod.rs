@@ -7,14 +7,21 @@ mod remainder;
 
 pub use line::{DIRECTIVE, Line, Shape};
 
+use crate::fingerprint::Fingerprint;
 use crate::lockfile::Rule;
 use serde::{Deserialize, Serialize};
 use std::ops::Range;
+use std::sync::OnceLock;
+
+/// Every heading below a title repeats it in its path.
+const TITLE_CHARACTERS: usize = 200;
 
 #[derive(Debug)]
 pub struct Document {
     pub lines: Vec<Line>,
     pub headings: Vec<Heading>,
+    /// The shown lines, sorted by their text's fingerprint, so that finding every rule is not quadratic.
+    index: OnceLock<Vec<(Fingerprint, usize)>>,
 }
 
 #[derive(Debug)]
@@ -45,15 +52,17 @@ impl Document {
         let mut all = lines.iter().filter_map(levels);
         let titled = all.next() == Some(1) && all.all(|level| level > 1);
         let mut headings: Vec<Heading> = Vec::new();
+        let mut above: Vec<usize> = Vec::new();
         for (index, line) in lines.iter().enumerate() {
             let Some(level) = levels(line) else { continue };
             let title = line.text.trim_matches(['#', ' ']).to_owned();
-            let parent = headings.iter().rev().find(|heading| heading.level < level);
-            let mut path = parent.map(|parent| parent.path.clone()).unwrap_or_default();
-            path.extend((level > 1 || !titled).then(|| title.clone()));
+            above.retain(|open| headings[*open].level < level);
+            let mut path = above.last().map(|parent| headings[*parent].path.clone()).unwrap_or_default();
+            path.extend((level > 1 || !titled).then(|| title.chars().take(TITLE_CHARACTERS).collect()));
+            above.push(headings.len());
             headings.push(Heading { line: index, level, path, title });
         }
-        Self { lines, headings }
+        Self { lines, headings, index: OnceLock::new() }
     }
 
     /// The lines directly under each heading that has this path.
@@ -71,32 +80,51 @@ impl Document {
 
     /// Where each of the rule's runs stands, if all still do and the last has not been continued.
     pub fn locate(&self, rule: &Rule) -> Option<Vec<Range<usize>>> {
-        if rule.text.is_empty() {
-            return Some(std::iter::once(0..self.lines.len()).collect());
-        }
-        self.bodies(&rule.section).find_map(|body| {
-            let shown: Vec<usize> = body.filter(|index| self.lines[*index].is_shown()).collect();
-            let mut from = 0;
-            let locate = |(number, run): (usize, &String)| {
-                let wanted: Vec<&str> = run.lines().map(str::trim).filter(|line| !line.is_empty()).collect();
-                let start = (from..(shown.len() + 1).checked_sub(wanted.len().max(1))?).find(|&start| {
-                    let found = &shown[start..start + wanted.len()];
-                    found.iter().map(|index| self.lines[*index].text.trim()).eq(wanted.iter().copied())
-                        && (number + 1 < rule.text.len() || !self.is_continued(found))
-                })?;
-                from = start + wanted.len().max(1);
-                Some(shown[start]..shown[from - 1] + 1)
-            };
-            rule.text.iter().enumerate().map(locate).collect()
+        let Some(first) = rule.text.first() else { return Some(std::iter::once(0..self.lines.len()).collect()) };
+        let mut tried_to = 0;
+        self.starts_of(first, 0).find_map(|start| {
+            let next = self.headings.partition_point(|heading| heading.line <= start);
+            let section = next.checked_sub(1).map_or(&[][..], |own| &self.headings[own].path);
+            if start < tried_to || section != rule.section {
+                return None;
+            }
+            tried_to = self.headings.get(next).map_or(self.lines.len(), |heading| heading.line);
+            let is_heading = matches!(self.lines[start].shape, Shape::Heading(_));
+            self.locate_within(&rule.text, start + usize::from(is_heading)..tried_to)
         })
     }
 
-    /// A wrapped line or a new child below a rule can hold its exception.
-    fn is_continued(&self, run: &[usize]) -> bool {
-        let (Some(&first), Some(&last)) = (run.first(), run.last()) else { return false };
-        let (first, last, Some(next)) = (&self.lines[first], &self.lines[last], self.lines.get(last + 1)) else {
-            return false;
+    fn locate_within(&self, runs: &[String], mut body: Range<usize>) -> Option<Vec<Range<usize>>> {
+        let locate = |(number, run): (usize, &String)| {
+            let found = self.starts_of(run, body.start).take_while(|start| *start < body.end).find_map(|start| {
+                let mut shown = (start..body.end).filter(|line| self.lines[*line].is_shown());
+                let same = |_, wanted| shown.next().filter(|line| self.lines[*line].text.trim() == wanted);
+                let last = trimmed_lines(run).try_fold(start, same)?;
+                (number + 1 < runs.len() || !self.is_continued(start, last)).then_some(start..last + 1)
+            })?;
+            body.start = found.end;
+            Some(found)
         };
+        runs.iter().enumerate().map(locate).collect()
+    }
+
+    /// The lines, from `from` on, that may be the first of this run.
+    fn starts_of(&self, run: &str, from: usize) -> impl Iterator<Item = usize> {
+        let index = self.index.get_or_init(|| {
+            let shown = self.lines.iter().enumerate().filter(|(_, line)| line.is_shown());
+            let mut index: Vec<_> = shown.map(|(number, line)| (Fingerprint::of(line.text.trim()), number)).collect();
+            index.sort_unstable();
+            index
+        });
+        let wanted = Fingerprint::of(trimmed_lines(run).next().unwrap_or_default());
+        let entries = &index[index.partition_point(|entry| *entry < (wanted, from))..];
+        entries.iter().take_while(move |(text, _)| *text == wanted).map(|(_, line)| *line)
+    }
+
+    /// A wrapped line or a new child below a rule can hold its exception.
+    fn is_continued(&self, first: usize, last: usize) -> bool {
+        let Some(next) = self.lines.get(last + 1) else { return false };
+        let (first, last) = (&self.lines[first], &self.lines[last]);
         match (first.shape, last.shape, next.shape) {
             (_, Shape::Prose | Shape::Item, Shape::Prose) => !next.text.trim_start().starts_with(['>', '<']),
             (Shape::Item, Shape::Prose | Shape::Item, Shape::Item) => next.indent() >= first.indent() + 2,
@@ -115,6 +143,10 @@ impl Document {
             false => (bodies, Freshness::Changed),
         }
     }
+}
+
+fn trimmed_lines(run: &str) -> impl Iterator<Item = &str> {
+    run.lines().map(str::trim).filter(|line| !line.is_empty())
 }
 
 /// Without what is hidden, and with no more than one blank line in a row.

@@ -1,6 +1,6 @@
 //! All that the files have to say about one event.
 
-use super::Briefing;
+use super::{Briefing, Shelf};
 use crate::action::Action;
 use crate::document::Freshness;
 use crate::fingerprint::Fingerprint;
@@ -24,6 +24,17 @@ pub struct Findings {
     pub watches_edits: bool,
     /// For the person, once a session.
     pub notices: Vec<String>,
+}
+
+impl Findings {
+    /// The first checkout that has rules gives its root and its settings.
+    pub(super) fn consult(&mut self, shelf: &Shelf) {
+        self.notices.extend_from_slice(&shelf.faults);
+        if let (None, Some(book)) = (&self.root, shelf.books.first()) {
+            self.root = Some(shelf.root.clone());
+            self.delivery = book.rulebook.delivery().clone();
+        }
+    }
 }
 
 /// A rule that fired, with its passage as the document now has it.

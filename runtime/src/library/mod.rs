@@ -2,20 +2,25 @@
 
 mod book;
 mod briefing;
+mod cache;
 mod findings;
 mod gather;
 mod guard;
+mod hits;
 pub mod receipt;
 
 pub use book::{Book, Owner};
 pub use briefing::{Briefing, briefing};
 pub use findings::{Findings, Hit, Mark, Reach};
 
+use crate::action::Action;
+use crate::files;
 use crate::host::{Host, claude};
+use crate::lockfile::{Flaw, Kind};
 use crate::places::{self, LOCKFILE, Places};
 use crate::preferences::Preferences;
-use crate::{files, lockfile::Flaw};
-use book::Cache;
+use book::Documents;
+use cache::Cache;
 use std::cell::OnceCell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::io;
@@ -47,8 +52,12 @@ impl Shelf {
         Self { root: root.to_owned(), books, faults: Vec::new(), slimmed: OnceCell::new(), muted: OnceCell::new() }
     }
 
+    fn watches(&self, kind: Kind) -> bool {
+        self.books.iter().any(|book| book.rulebook.watches(kind))
+    }
+
     /// With forward slashes; a folder ends in one. Outside the checkout it stays absolute.
-    fn path_of(&self, action: &crate::action::Action) -> String {
+    fn path_of(&self, action: &Action) -> String {
         let path = action.file.as_ref().unwrap_or(&action.dir);
         let relative = path.strip_prefix(&self.root).unwrap_or(path);
         let is_folder = action.file.is_none() && relative != Path::new("");
@@ -87,11 +96,11 @@ impl Library {
             lockfiles.push((Owner::User, places.user_lockfile(), &places.home));
         }
         for (owner, path, base) in lockfiles {
-            match book::load(&path, self.places.as_ref(), self.cache) {
-                Ok(rulebook) => {
+            match cache::load(&path, Documents::new(owner, base), self.places.as_ref(), self.cache) {
+                Ok(book) => {
                     let fault = |flaw: &Flaw| format!("{} {flaw}. Rules that can be read still apply.", path.display());
-                    shelf.faults.extend(rulebook.flaws().first().map(fault));
-                    shelf.books.push(Book::new(owner, base, rulebook));
+                    shelf.faults.extend(book.rulebook.flaws().first().map(fault));
+                    shelf.books.push(book);
                 }
                 Err(error) if matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) => {}
                 Err(error) if owner != Owner::Repository && error.kind() == io::ErrorKind::PermissionDenied => {}

@@ -40,7 +40,7 @@ pub(super) fn notice(places: &Places, shelf: &Shelf) -> Option<String> {
     let receipt = receipt.filter(|receipt| receipt.v == VERSION && receipt.lockfile == content(&shelf.root, LOCKFILE));
     let unchecked = shelf.books.iter().filter(|book| receipt.is_none() || book.owner == super::Owner::User);
     let mut changed: Vec<String> = unchecked
-        .flat_map(|book| book.rulebook.rules().filter(|(_, rule)| book.passage(rule).1 != Freshness::Intact))
+        .flat_map(|book| book.rulebook.rules().filter(|(at, rule)| book.passage_at(*at, rule).1 != Freshness::Intact))
         .map(|(_, rule)| rule.source)
         .collect();
     let inputs = receipt.into_iter().flat_map(|receipt| receipt.inputs);

@@ -56,7 +56,9 @@ pub fn read_each(text: &str, mut take: impl FnMut(&Preamble, Rule) -> Result<(),
         }
         let unreadable = |cause: String| Flaw::Unreadable { line: entry.line, cause };
         let invalid = |error: toml::de::Error| error.message().trim().replace('\n', ", ");
-        if entry.is_preamble {
+        if entry.text.len() as u64 > limits::DOCUMENT_BYTES {
+            flaws.push(unreadable(format!("it is larger than the limit of {} MiB", limits::DOCUMENT_BYTES >> 20)));
+        } else if entry.is_preamble {
             match toml::from_str::<Versioned>(&entry.text) {
                 Ok(Versioned { version }) if version > VERSION => flaws.push(Flaw::Newer { version }),
                 Ok(_) => {}
@@ -65,11 +67,11 @@ pub fn read_each(text: &str, mut take: impl FnMut(&Preamble, Rule) -> Result<(),
             preamble = read_preamble(&entry.text);
         } else if entry.conflict.is_none() && count <= limits::RULES {
             count += 1;
-            let taken = match toml::from_str::<Entries>(&entry.text) {
-                _ if count > limits::RULES => Err(format!("more than {} rules", limits::RULES)),
-                Ok(entries) => entries.rule.into_iter().try_for_each(|rule| take(&preamble, rule)),
-                Err(error) => Err(invalid(error)),
+            let taken = match count > limits::RULES {
+                true => Err(format!("there are more rules than the limit of {}", limits::RULES)),
+                false => toml::from_str::<Entries>(&entry.text).map_err(invalid),
             };
+            let taken = taken.and_then(|entries| entries.rule.into_iter().try_for_each(|rule| take(&preamble, rule)));
             flaws.extend(taken.err().map(unreadable));
         }
     });

@@ -2,7 +2,7 @@
 
 use super::image::{Image, Record, Writer};
 use super::words::{self, Word};
-use super::{Card, Entry, Header, Role, RuleRef, Rulebook, matcher, prefilter, ranking};
+use super::{Card, Entry, Header, Role, RuleRef, Rulebook, Stored, Witness, matcher, prefilter, ranking};
 use crate::fingerprint::Fingerprint;
 use crate::lockfile::{self, Field, Kind, Preamble, Rule, Sense, Trigger};
 use crate::pattern::{self, AnyOf, Strategy};
@@ -11,6 +11,8 @@ use std::rc::Rc;
 
 /// Edits that no test or build depends on.
 const PROSE: &str = r"\.(mdx?|txt|rst|log)$";
+/// The header is read on every call.
+const MOST_FLAWS: usize = 10;
 
 #[derive(Default)]
 struct Builder {
@@ -31,12 +33,14 @@ struct Analysed {
 
 impl Rulebook {
     pub fn new(lockfile: &str) -> Self {
-        Self::build(lockfile, Fingerprint::default())
+        Self::build(lockfile, Fingerprint::default(), |_| None)
     }
 
-    pub(crate) fn build(lockfile: &str, origin: Fingerprint) -> Self {
+    pub(crate) fn build(lockfile: &str, origin: Fingerprint, witness: impl Fn(&Rule) -> Option<Witness>) -> Self {
         let mut builder = Builder::default();
-        let (preamble, flaws) = lockfile::read_each(lockfile, |preamble, rule| builder.add_rule(preamble, &rule));
+        let (preamble, mut flaws) =
+            lockfile::read_each(lockfile, |preamble, rule| builder.add_rule(preamble, &rule, witness(&rule)));
+        flaws.truncate(MOST_FLAWS);
         let Builder { mut writer, header, indexes, rules, passages_with, characters, .. } = builder;
         let header = Header {
             origin,
@@ -54,13 +58,14 @@ impl Rulebook {
 }
 
 impl Builder {
-    fn add_rule(&mut self, preamble: &Preamble, rule: &Rule) -> Result<(), String> {
+    fn add_rule(&mut self, preamble: &Preamble, rule: &Rule, witness: Option<Witness>) -> Result<(), String> {
         let triggers = roles(rule);
         // All patterns are checked first, so that a rule is enforced whole or not at all.
         for (_, _, source) in triggers.iter().flat_map(|(_, trigger)| trigger.conditions()) {
             self.pattern(preamble, source).map_err(|cause| format!("rule {}: {cause}", rule.id))?;
         }
-        let at = RuleRef(self.writer.add_bytes(&serde_json::to_vec(rule).map_err(|error| error.to_string())?));
+        let json = &serde_json::to_string(rule).map_err(|error| error.to_string())?;
+        let at = RuleRef(self.writer.add(&Stored { witness, json }));
         let card = self.add_card(rule);
         self.rules.push(at);
         self.header.pins.extend(rule.pin.then_some(at));
@@ -109,8 +114,8 @@ impl Builder {
         }
         let source = preamble.expand(written)?;
         let hir = pattern::parse(source)?;
-        // Only a counted repetition can compile to much more than its source.
-        if source.contains('{') {
+        // Only counted repetitions and Unicode classes compile to much more than their source.
+        if ["{", "\\p", "\\P", "(?u"].iter().any(|sign| source.contains(sign)) || !source.is_ascii() {
             pattern::build_for(source, 0)?;
         }
         let record = Strategy::analyse(&hir, |strategy| self.writer.add(&(source, strategy)));

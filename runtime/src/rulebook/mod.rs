@@ -26,6 +26,14 @@ pub struct Rulebook {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct RuleRef(Record);
 
+/// What a rule's document was like when the rulebook was built.
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+pub(crate) struct Witness {
+    pub document: Fingerprint,
+    /// Whether the passage then stood there exactly as it is locked.
+    pub is_verbatim: bool,
+}
+
 #[derive(Default, Serialize, Deserialize)]
 struct Header {
     /// What this was built from and by.
@@ -33,7 +41,7 @@ struct Header {
     delivery: Delivery,
     flaws: Vec<Flaw>,
     indexes: [Option<Record>; Kind::COUNT],
-    /// A list of every rule, with its [`Card`].
+    /// A list of every rule.
     rules: Record,
     pins: Vec<RuleRef>,
     /// Whether anything must be noted after a call.
@@ -42,6 +50,13 @@ struct Header {
     budget: u32,
     /// A sorted list of words, and how rare each is in this lockfile.
     rarity: Record,
+}
+
+/// One rule. JSON, because its serde form leaves out what is unset, which postcard cannot read back.
+#[derive(Serialize, Deserialize)]
+struct Stored<'a> {
+    witness: Option<Witness>,
+    json: &'a str,
 }
 
 /// One trigger.
@@ -107,7 +122,11 @@ impl Rulebook {
     }
 
     pub fn rule(&self, rule: RuleRef) -> Option<Rule> {
-        self.image.vouch(serde_json::from_slice(self.image.bytes(rule.0)?).ok())
+        self.image.vouch(serde_json::from_str(self.image.get::<Stored>(rule.0)?.json).ok())
+    }
+
+    pub(crate) fn witness(&self, rule: RuleRef) -> Option<Witness> {
+        self.image.get::<Stored>(rule.0)?.witness
     }
 
     pub fn rules(&self) -> impl Iterator<Item = (RuleRef, Rule)> {

@@ -1,0 +1,132 @@
+//! One event's way from the files to its reply: findings, state, decision, log.
+
+use crate::decision::{self, Circumstances, Mode, Outcome};
+use crate::event::{Event, Happening, Reply, Start};
+use crate::host::Host;
+use crate::library::{Findings, Library};
+use crate::log;
+use crate::places::{self, Places};
+use crate::store::{self, Snapshot, StateFile};
+use jiff::Timestamp;
+use std::path::{Path, PathBuf};
+use std::{env, io};
+
+pub(super) struct Run<'a> {
+    places: Option<&'a Places>,
+    host: Host,
+    mode: Mode,
+    now: Timestamp,
+    library: Library,
+}
+
+impl<'a> Run<'a> {
+    pub(super) fn new(places: Option<&'a Places>, host: Host, mode: Mode) -> Self {
+        Self { places, host, mode, now: Timestamp::now(), library: Library::new(places.cloned(), host) }
+    }
+
+    pub(super) fn answer(&mut self, mut event: Event, notices: Vec<String>) -> Reply {
+        if matches!(event.happening, Happening::Other) {
+            return Reply::default();
+        }
+        let mut findings = self.library.gather(&event);
+        findings.notices.extend(notices);
+        let remembered = self.places.ok_or_else(|| io::Error::other("there is no home directory"));
+        let outcome = remembered.and_then(|places| self.decide_and_remember(places, &mut event, &findings));
+        let mut outcome = outcome.unwrap_or_else(|error| {
+            findings.notices.push(format!("cannot keep state ({error}), so bans hold but other rules only remind."));
+            self.decide(&event, &findings, &mut Snapshot::default(), false)
+        });
+        if let (Err(error), Happening::Start(_)) = (self.log(&event, &findings, &outcome), &event.happening) {
+            outcome.reply.notices.push(format!("cannot write the log ({error})."));
+        }
+        if let (Happening::Start(Start::Fresh), Some(places)) = (&event.happening, self.places) {
+            store::sweep(places, self.library.preferences().and_then(|preferences| preferences.log_retention_days));
+        }
+        outcome.reply
+    }
+
+    fn decide(&self, event: &Event, findings: &Findings, state: &mut Snapshot, remembers: bool) -> Outcome {
+        let delivers = !(findings.hits.is_empty() && findings.pins.is_empty());
+        let circumstances = Circumstances {
+            now: self.now.as_second(),
+            mode: self.mode,
+            stop_reminders: env::var_os("NUNCHI_STOP").is_none_or(|value| value != "off"),
+            tokens: delivers.then(|| self.host.context_tokens(event)).flatten(),
+            remembers,
+        };
+        decision::decide(event, findings, &circumstances, &mut state.session, &mut state.conversation)
+    }
+
+    fn decide_and_remember(&mut self, places: &Places, event: &mut Event, findings: &Findings) -> io::Result<Outcome> {
+        let path = store::path(places, &event.session, "");
+        let mut main = match StateFile::open_existing(&path) {
+            Ok(file) => file,
+            // Most calls leave nothing to remember, and then no file is made.
+            Err(_) => {
+                let mut state = Snapshot::default();
+                let outcome = self.decide(event, findings, &mut state, true);
+                if state == Snapshot::default() && (self.host != Host::Gemini || findings.root.is_none()) {
+                    return Ok(outcome);
+                }
+                StateFile::create(&path)?
+            }
+        };
+        let mut state = main.snapshot.clone();
+        let mut notes = Vec::new();
+        if self.host == Host::Gemini && state.session.bookmark.complete(event) {
+            let happening = Happening::Start(Start::Compacted);
+            let compaction = Event { happening, dir: event.dir.clone(), ..Event::default() };
+            let findings = self.library.gather(&compaction);
+            notes = self.decide(&compaction, &findings, &mut state, true).notes;
+        }
+        let mut outcome = if event.agent.is_empty() {
+            self.decide(event, findings, &mut state, true)
+        } else {
+            let mut own = StateFile::create(&store::path(places, &event.session, &event.agent))?;
+            let mut joint = own.snapshot.clone();
+            joint.session = std::mem::take(&mut state.session);
+            let outcome = self.decide(event, findings, &mut joint, true);
+            state.session = std::mem::take(&mut joint.session);
+            if joint != own.snapshot || outcome.reply.verdict.is_some() {
+                own.save(joint)?;
+            }
+            outcome
+        };
+        if self.host == Host::Gemini
+            && matches!(event.happening, Happening::Before(_))
+            && outcome.reply.verdict.is_none()
+        {
+            state.session.bookmark.note_started(&findings.actions);
+        }
+        // A denial always writes: state that can be read but no longer changed must not hold the retry.
+        if state != main.snapshot || outcome.reply.verdict.is_some() {
+            main.save(state)?;
+        }
+        outcome.notes.splice(..0, notes);
+        Ok(outcome)
+    }
+
+    fn log(&self, event: &Event, findings: &Findings, outcome: &Outcome) -> io::Result<()> {
+        if outcome.notes.is_empty() {
+            return Ok(());
+        }
+        let root = findings.root.as_deref().or_else(|| places::root_of(&event.dir)).unwrap_or(&event.dir);
+        let project = places::main_checkout(root);
+        let own_log = || Some(self.places?.logs(&project).join(format!("{}.jsonl", self.now.strftime("%F"))));
+        let Some(path) = env::var_os("NUNCHI_LOG").filter(|path| !path.is_empty()).map(PathBuf::from).or_else(own_log)
+        else {
+            return Ok(());
+        };
+        let name = Path::new(project.file_name().unwrap_or_default()).to_string_lossy();
+        let stamp = log::Stamp {
+            v: log::VERSION,
+            ts: Timestamp::from_millisecond(self.now.as_millisecond()).unwrap_or(self.now),
+            host: self.host,
+            project: &name,
+            session: &event.session,
+            agent: &event.agent,
+            mode: self.mode,
+        };
+        log::append(&path, &stamp, &outcome.notes)
+    }
+}

@@ -1,0 +1,157 @@
+//! From actions to the rules that they fire.
+
+use super::{Book, Findings, Hit, Library, Mark, Owner, Reach, Shelf, guard};
+use crate::action::{Action, Extent};
+use crate::document::Freshness;
+use crate::fingerprint::Fingerprint;
+use crate::lockfile::{Kind, Rule, Strength};
+use crate::rulebook::{Match, Role, RuleRef};
+use crate::{files, limits};
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
+use std::rc::Rc;
+
+const SKILL_FOLDERS: [&str; 4] = [".claude/skills", ".agents/skills", ".codex/skills", ".gemini/skills"];
+
+/// Whether an action is about to happen or is being noted afterwards.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Tense {
+    Coming,
+    Done,
+}
+
+/// An action of the event, with its path in its checkout.
+struct Placed {
+    index: usize,
+    path: String,
+}
+
+impl Library {
+    pub(super) fn match_actions(&mut self, findings: &mut Findings, tense: Tense) {
+        let mut checkouts: Vec<(Rc<Shelf>, Vec<Placed>)> = Vec::new();
+        for (index, action) in findings.actions.iter_mut().enumerate() {
+            let shelf = self.shelf_for(action);
+            if shelf.books.is_empty() && shelf.faults.is_empty() {
+                continue;
+            }
+            if tense == Tense::Coming && self.fixed.is_none() && shelf.watches(action.kind) {
+                inspect(action);
+            }
+            let placed = Placed { index, path: shelf.path_of(action) };
+            match checkouts.iter_mut().find(|(known, _)| Rc::ptr_eq(known, &shelf)) {
+                Some((_, members)) => members.push(placed),
+                None => checkouts.push((shelf, vec![placed])),
+            }
+        }
+        for (shelf, members) in checkouts {
+            findings.consult(&shelf);
+            for book in &shelf.books {
+                self.match_book(&shelf, book, &members, findings, tense);
+            }
+            if tense == Tense::Coming && !shelf.books.is_empty() {
+                let guarded = |Placed { index, path }: &Placed| {
+                    guard::hit(&findings.actions[*index], *index, path, self.places.as_ref())
+                };
+                findings.hits.extend(members.iter().find_map(guarded));
+            }
+        }
+    }
+
+    /// The rules of the file's own checkout, or else those of the directory.
+    fn shelf_for(&mut self, action: &Action) -> Rc<Shelf> {
+        let of_file = action.file.as_deref().and_then(Path::parent).map(|folder| self.shelf(folder));
+        let has_own_rules =
+            |shelf: &Rc<Shelf>| !shelf.faults.is_empty() || shelf.books.iter().any(|book| book.owner != Owner::User);
+        of_file.filter(has_own_rules).unwrap_or_else(|| self.shelf(&action.dir))
+    }
+
+    fn match_book(&self, shelf: &Shelf, book: &Book, members: &[Placed], findings: &mut Findings, tense: Tense) {
+        let Findings { actions, hits, marks, .. } = findings;
+        // A rule fires for the first action that matches it, however often the call repeats itself.
+        let (mut exact, mut broad) = (BTreeMap::new(), BTreeMap::new());
+        let mut competing: Vec<Match> = Vec::new();
+        for placed in members {
+            for found in book.rulebook.matches(&actions[placed.index], &placed.path) {
+                if found.role != Role::Fires {
+                    let (role, action) = (found.role, placed.index);
+                    let mark = |rule: Rule| Mark { key: key(shelf, &rule), id: rule.id, role, action };
+                    marks.extend(book.rulebook.rule(found.rule).map(mark));
+                } else if tense == Tense::Coming {
+                    let firsts = if found.weight == 0 { &mut exact } else { &mut broad };
+                    let first: &Placed = firsts.entry(found.rule).or_insert(placed);
+                    competing.extend((first.index == placed.index).then_some(found));
+                }
+            }
+        }
+        let words =
+            members.iter().flat_map(|Placed { index, path }| [path, &actions[*index].line, &actions[*index].text]);
+        let ranking = book.rulebook.rank(&competing, words.map(String::as_str)).into_iter();
+        let ranking = ranking.filter(|ranked| ranked.within_budget || !self.slimmed(shelf).is_empty());
+        let broad = ranking.filter_map(|ranked| Some((ranked.rule, *broad.get(&ranked.rule)?, Reach::Broad(ranked))));
+        let mut exact: Vec<_> = exact.into_iter().map(|(at, placed)| (at, placed, Reach::Exact)).collect();
+        exact.sort_by_key(|(_, placed, _)| placed.index);
+        let mut taken = BTreeSet::new();
+        for (at, Placed { index, path }, reach) in exact.into_iter().chain(broad).filter(|(at, ..)| taken.insert(*at)) {
+            let action = &actions[*index];
+            let subject = [action.program(), &action.name, if action.file.is_some() { path } else { "" }].concat();
+            hits.extend(self.hit(shelf, book, at, reach).map(|hit| Hit {
+                action: *index,
+                kind: action.kind,
+                subject,
+                ..hit
+            }));
+        }
+    }
+
+    /// None if the rule is muted, lost the ranking, or has nothing to say.
+    pub(super) fn hit(&self, shelf: &Shelf, book: &Book, at: RuleRef, reach: Reach) -> Option<Hit> {
+        let rule = book.rulebook.rule(at)?;
+        let slimmed =
+            rule.slimmed.filter(|_| book.owner == Owner::Repository && self.slimmed(shelf).contains(&rule.source));
+        let mut strength = match reach {
+            Reach::Exact => rule.strength.max(slimmed.unwrap_or_default()),
+            Reach::Broad(ranked) => {
+                slimmed.or(ranked.within_budget.then_some(Strength::Inject))?.min(Strength::RequireRead)
+            }
+        };
+        if self.muted(shelf).contains(&rule.id) {
+            return None;
+        }
+        let (mut runs, freshness) = book.passage_at(at, &rule);
+        if freshness != Freshness::Intact {
+            strength = strength.min(Strength::RequireRead);
+        }
+        if !rule.skill.is_empty() && self.has_skill(shelf, &rule.skill) {
+            runs.push(format!("Use the `{}` skill for this.", rule.skill));
+        }
+        let has_news = runs.iter().any(|run| !run.is_empty()) || freshness != Freshness::Intact;
+        let (key, kind, subject) = (key(shelf, &rule), Kind::default(), String::new());
+        has_news.then_some(Hit { rule, key, runs, freshness, strength, reach, action: 0, kind, subject })
+    }
+
+    fn has_skill(&self, shelf: &Shelf, name: &str) -> bool {
+        let bases = [Some(&shelf.root), self.places.as_ref().map(|places| &places.home)];
+        let files = SKILL_FOLDERS.map(|folder| format!("{folder}/{name}/SKILL.md"));
+        let files = files.into_iter().chain([format!(".claude/commands/{name}.md")]);
+        !name.contains("..")
+            && files.into_iter().any(|file| bases.iter().flatten().any(|base| base.join(&file).is_file()))
+    }
+}
+
+fn key(shelf: &Shelf, rule: &Rule) -> Fingerprint {
+    Fingerprint::of_path(&shelf.root).and(&rule.id)
+}
+
+/// What only the file system knows: whether a file is new, what it already holds, and how large it is.
+fn inspect(action: &mut Action) {
+    let Some(file) = action.file.clone() else { return };
+    match (action.kind, action.extent) {
+        (Kind::Write, Extent::Whole) => match files::read_text(&file, limits::DOCUMENT_BYTES) {
+            Ok(old) => action.discount(&old),
+            Err(_) => action.new = !file.exists(),
+        },
+        (Kind::Write, Extent::Part) => action.new = action.removed.is_empty() && !file.exists(),
+        (Kind::Read, Extent::Whole) => action.amount = file.metadata().map_or(0, |status| status.len()),
+        _ => {}
+    }
+}
