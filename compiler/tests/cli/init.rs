@@ -262,3 +262,20 @@ fn only_the_persons_own_symlink_is_followed_out() {
     repo.nunchi(&["uninstall"]).exits(0);
     assert_eq!(repo.read(repo.home.join(".claude/settings.json")), "{}\n");
 }
+
+#[test]
+fn the_plugin_has_every_event_and_says_once_that_the_binary_is_missing() {
+    let (repo, plugin) = (project(), Path::new(env!("CARGO_MANIFEST_DIR")).join("../runtime/plugin"));
+    assert_eq!(settings(&repo, plugin.join(".claude-plugin/plugin.json"))["version"], env!("CARGO_PKG_VERSION"));
+    let hooks = settings(&repo, plugin.join("hooks/hooks.json"))["hooks"].take();
+    assert_eq!(hooks.as_object().unwrap().keys().collect::<Vec<_>>(), Host::Claude.events());
+    let without_binary = |event: &&str| {
+        let mut shell = repo.command("/bin/sh");
+        shell.env("PATH", "/usr/bin:/bin").env("CLAUDE_PLUGIN_ROOT", &plugin).env("CLAUDE_PLUGIN_DATA", &repo.home);
+        let ran = run(shell.args(["-c", hooks[event][0]["hooks"][0]["command"].as_str().unwrap()]), b"{}").exits(0);
+        Answer::of(&(ran.stdout + &ran.stderr))
+    };
+
+    assert!(without_binary(&"SessionStart").notice.contains("cargo install"));
+    Host::Claude.events().iter().map(without_binary).for_each(|answer| answer.is_silent());
+}
