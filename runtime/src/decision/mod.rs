@@ -112,15 +112,18 @@ impl Decider<'_> {
     }
 
     /// Forgets deliveries that lie too far back, but not one whose denied call has yet to come back.
+    /// Nor any at a retry: two rules that faded in turn would deny it for ever.
     fn fade(&mut self) {
         let Some(now) = self.circumstances.tokens else { return };
         let distance = self.findings.delivery.fade_for(&self.event.model);
         let Conversation { seen, awaited, .. } = self.conversation;
+        let is_awaited = |passage| awaited.iter().any(|call| call.passage == passage);
+        let is_retry = !awaited.is_empty() && self.findings.hits.iter().any(|hit| is_awaited(hit.passage()));
         seen.retain(|passage, then| {
-            if *then == 0 || *then > now || awaited.iter().any(|call| call.passage == *passage) {
+            if *then == 0 || *then > now || is_awaited(*passage) {
                 *then = now;
             }
-            distance == 0 || now - *then < distance
+            is_retry || distance == 0 || now - *then < distance
         });
     }
 }

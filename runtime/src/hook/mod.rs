@@ -18,6 +18,11 @@ const USAGE: &str =
 
 pub fn main() {
     panic::set_hook(Box::new(|_| {}));
+    #[cfg(unix)]
+    for signal in [libc::SIGPIPE, libc::SIGXFSZ] {
+        // SAFETY: no handler is installed. A closed pipe or a file-size limit becomes an error like any other.
+        unsafe { libc::signal(signal, libc::SIG_IGN) };
+    }
     let places = Places::of_user();
     if let Some(answer) = guarded(places.as_ref(), || run(places.as_ref())) {
         // With standard output closed there is nobody left to tell.
