@@ -1,0 +1,53 @@
+//! A scratch repository with a scratch home.
+
+use crate::timing;
+use anyhow::Result;
+use std::ffi::OsStr;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use tempfile::TempDir;
+
+pub struct Checkout {
+    pub root: PathBuf,
+    pub home: TempDir,
+}
+
+impl Checkout {
+    pub fn new() -> Result<Self> {
+        let home = TempDir::new()?;
+        let checkout = Self { root: home.path().canonicalize()?.join("repo"), home };
+        fs::create_dir(&checkout.root)?;
+        checkout.run("git", &["init", "-q"])?;
+        Ok(checkout)
+    }
+
+    pub fn compiled(nunchi: &Path, document: &str) -> Result<Self> {
+        let checkout = Self::new()?;
+        fs::write(checkout.root.join("CLAUDE.md"), document)?;
+        checkout.run(nunchi, &["compile"])?;
+        Ok(checkout)
+    }
+
+    pub fn command(&self, program: impl AsRef<OsStr>) -> Command {
+        let mut command = Command::new(on_path(program.as_ref()));
+        command.current_dir(&self.root).env_clear().env("HOME", self.home.path());
+        command
+    }
+
+    /// Returns the seconds that it took.
+    pub fn run(&self, program: impl AsRef<OsStr>, arguments: &[&str]) -> Result<f64> {
+        Ok(timing::run(self.command(program).args(arguments), "")?.0)
+    }
+
+    pub fn rules(&self) -> Result<usize> {
+        Ok(fs::read_to_string(self.root.join("nunchi.lock"))?.lines().filter(|line| *line == "[[rule]]").count())
+    }
+}
+
+/// Found beforehand, so that the search is not timed.
+fn on_path(program: &OsStr) -> PathBuf {
+    let folders = std::env::var_os("PATH").unwrap_or_default();
+    let found = std::env::split_paths(&folders).map(|folder| folder.join(program)).find(|path| path.is_file());
+    found.unwrap_or_else(|| program.into())
+}
