@@ -3,17 +3,23 @@
 //! **Internal.** These items exist for this package's binaries, tests and benchmarks, and change without notice.
 //! The stable interfaces are the two command lines and the file formats.
 
+mod binding;
 mod commands;
-
+mod corrections;
+mod diagnostic;
 mod jsonl;
-
+mod knowledge;
+mod passages;
+mod pipeline;
 mod project;
-
 mod report;
+mod review;
+mod rules;
 mod setup;
-
+mod sources;
+mod statements;
+mod summary;
 mod terminal;
-
 mod transcripts;
 
 pub use commands::main;

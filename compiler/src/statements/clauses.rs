@@ -1,0 +1,213 @@
+//! Cuts a row of tokens into sentences and clauses, and says which cue governs each.
+
+use super::Subject;
+use super::tokens::{Token, What};
+use crate::knowledge::{Meaning, Reach, Topic};
+use Meaning::*;
+
+const MOODS: [Meaning; 6] = [Prohibition, Discouragement, Contrast, Obligation, Advice, Permission];
+const CIRCUMSTANCES: [Meaning; 6] = [Exception, Consent, Without, Condition, Before, After];
+
+/// Words that one cue governs, or that none does.
+#[derive(Clone, Default)]
+pub struct Clause<'k> {
+    pub role: Option<Meaning>,
+    /// The cue as it was written.
+    pub cue: String,
+    pub subjects: Vec<Subject<'k>>,
+    pub within: Vec<Subject<'k>>,
+    pub outside: Vec<Subject<'k>>,
+    /// Verbs, manners, `only` and `imperative`.
+    pub marks: Vec<Meaning>,
+    pub leftover: Vec<String>,
+    /// Clauses between two pauses share a number.
+    pub segment: usize,
+}
+
+pub type Sentence<'k> = Vec<Clause<'k>>;
+
+impl<'k> Clause<'k> {
+    pub fn is(&self, roles: &[Meaning]) -> bool {
+        self.role.is_some_and(|role| roles.contains(&role))
+    }
+
+    pub fn is_negative(&self) -> bool {
+        self.is(&[Prohibition, Discouragement, Contrast])
+    }
+
+    pub fn is_circumstance(&self) -> bool {
+        self.is(&CIRCUMSTANCES)
+    }
+
+    /// Whether it tells the agent to do or prefer something.
+    pub fn is_directive(&self) -> bool {
+        self.is(&[Obligation, Advice]) || (self.role.is_none() && (self.has(Imperative) || self.has(Only)))
+    }
+
+    pub fn has(&self, mark: Meaning) -> bool {
+        self.marks.contains(&mark)
+    }
+
+    pub fn has_verb(&self) -> bool {
+        self.marks.iter().any(|mark| mark.is_verb())
+    }
+
+    /// Its subjects and places.
+    pub fn named(&self) -> impl Iterator<Item = &Subject<'k>> {
+        self.subjects.iter().chain(&self.within)
+    }
+
+    pub fn topics(&self) -> impl Iterator<Item = &'k Topic> {
+        self.named().filter_map(Subject::topic)
+    }
+
+    fn is_empty(&self) -> bool {
+        self.named().next().is_none() && self.outside.is_empty() && self.leftover.is_empty() && self.marks.is_empty()
+    }
+}
+
+pub(super) fn sentences<'k>(text: &str, tokens: Vec<Token<'k>>) -> Vec<Sentence<'k>> {
+    let mut sentences = Vec::new();
+    let mut rest = tokens.into_iter().peekable();
+    while rest.peek().is_some() {
+        let (mut main, mut asides) = (Vec::new(), Vec::new());
+        while let Some(token) = rest.next().filter(|token| token.what != What::FullStop) {
+            if token.what != What::Open {
+                main.push(token);
+                continue;
+            }
+            let aside: Vec<Token> = rest.by_ref().take_while(|token| token.what != What::Close).collect();
+            // Examples and places in brackets belong to the clause around them; anything else is a remark of its own.
+            let lists = aside
+                .iter()
+                .all(|token| matches!(token.what, What::Subject(_) | What::Comma) || token.means(&[Filler, Generated]));
+            let narrows = aside.first().is_some_and(|token| token.means(&[Within, Outside, Only]));
+            if lists || narrows { main.extend(aside) } else { asides.push(aside) }
+        }
+        let parts: Vec<&[Token]> = std::iter::once(&main).chain(&asides).flat_map(|tokens| segments(tokens)).collect();
+        let sentence: Sentence =
+            parts.into_iter().enumerate().flat_map(|(number, segment)| clauses(text, segment, number)).collect();
+        sentences.extend((!sentence.is_empty()).then_some(sentence));
+    }
+    sentences
+}
+
+fn segments<'t, 'k>(tokens: &'t [Token<'k>]) -> Vec<&'t [Token<'k>]> {
+    let mut segments = Vec::new();
+    let mut start = 0;
+    for (index, token) in tokens.iter().enumerate() {
+        let (before, after) = (&tokens[start..index], &tokens[index + 1..]);
+        let ends = match &token.what {
+            What::Pause | What::FullStop => true,
+            // "Never run: `a`, `b`" goes on past its colon.
+            What::Colon => !(before.iter().any(|t| t.means(&MOODS)) && before.iter().all(|t| t.cue().is_some())),
+            What::Comma => ends_at_comma(before, after),
+            _ => token.means(&[Reason, Break]),
+        };
+        if ends {
+            let backward = token.cue().is_some_and(|cue| cue.reach == Reach::Before);
+            segments.push(&tokens[start..index + usize::from(backward)]);
+            start = index + usize::from(backward || token.cue().is_none());
+        }
+    }
+    segments.push(&tokens[start..]);
+    segments
+}
+
+/// A comma in a list does not end a segment. One after a circumstance or before a new instruction does.
+fn ends_at_comma(before: &[Token], after: &[Token]) -> bool {
+    let telling =
+        |token: &&Token| !token.means(&[Filler]) && !token.cue().is_some_and(|cue| super::is_label(cue.means));
+    let next = || after.iter().take_while(|token| token.cue().is_some() || token.what == What::Unknown).filter(telling);
+    let governs_forward = |token: &Token| token.cue().is_some_and(|cue| cue.reach != Reach::Before);
+    let first = after.iter().find(telling);
+    let starts_with = |meanings: &[Meaning]| {
+        next().any(|token| Some(token.at.start) == first.map(|first| first.at.start) && token.means(meanings))
+    };
+    let has_object = before.iter().any(|token| token.cue().is_none() && token.what != What::Comma);
+    let new_instruction = starts_with(&MOODS) || starts_with(&[Use, Run, Imperative]) && has_object;
+    let opened_by = |meanings: &[Meaning]| {
+        before.iter().find(telling).is_some_and(|token| token.means(meanings) && governs_forward(token))
+    };
+    let closed_by = |meanings: &[Meaning]| before.iter().rfind(telling).is_some_and(|token| token.means(meanings));
+    let in_list = first.is_some_and(|token| token.subject().is_some())
+        && before.last().is_some_and(|token| token.subject().is_some())
+        && after.iter().take_while(|token| token.what != What::FullStop).any(|token| token.what == What::Comma);
+    let is_place =
+        (opened_by(&[Within, Outside]) || closed_by(&[Within, Outside])) && !before.iter().any(|t| t.means(&MOODS));
+    !is_place
+        && (new_instruction
+            || (opened_by(&CIRCUMSTANCES) && !in_list)
+            || closed_by(&MOODS) && has_object
+            || closed_by(&CIRCUMSTANCES)
+            || closed_by(&[Use, Run]))
+}
+
+fn clauses<'k>(text: &str, tokens: &[Token<'k>], segment: usize) -> Vec<Clause<'k>> {
+    let prefers = tokens.iter().any(|token| token.means(&[Advice]));
+    let mut clauses: Vec<Clause> = Vec::new();
+    let mut open = Clause {
+        segment,
+        role: tokens.first().filter(|token| token.means(&[Reason])).map(|_| Reason),
+        ..Clause::default()
+    };
+    let mut place: Option<Meaning> = None;
+    for (index, token) in tokens.iter().enumerate() {
+        let written = &text[token.at.clone()];
+        let rest_names_something = || tokens[index + 1..].iter().any(|token| token.cue().is_none());
+        let cue = match &token.what {
+            What::Cue(cue) => *cue,
+            What::Subject(subject) => {
+                let list = match place {
+                    Some(Within) => &mut open.within,
+                    Some(_) => &mut open.outside,
+                    None => &mut open.subjects,
+                };
+                list.extend((!list.contains(subject)).then(|| subject.clone()));
+                continue;
+            }
+            What::Unknown => {
+                open.leftover.push(written.to_owned());
+                continue;
+            }
+            _ => continue,
+        };
+        let backward = cue.reach == Reach::Before || (cue.reach == Reach::Either && !rest_names_something());
+        match cue.means {
+            Within | Outside if backward => {
+                let place = open.subjects.pop();
+                if cue.means == Within { open.within.extend(place) } else { open.outside.extend(place) }
+            }
+            Within | Outside => place = Some(cue.means),
+            // "Over" contrasts only after "prefer".
+            Contrast if written.eq_ignore_ascii_case("over") && !prefers => open.leftover.push(written.to_owned()),
+            Reason if backward => open.role = open.role.or(Some(Reason)),
+            role if MOODS.contains(&role) || CIRCUMSTANCES.contains(&role) => {
+                place = None;
+                let fresh = Clause { segment, ..Clause::default() };
+                // "Never use `x` 금지" has two cues for one clause; "never finish without testing" has two clauses.
+                if backward && (open.role.is_none() || (open.is(&[Obligation, Advice]) && MOODS[..3].contains(&role))) {
+                    (open.role, open.cue) = (Some(role), written.to_owned());
+                    clauses.push(std::mem::replace(&mut open, fresh));
+                } else if backward {
+                    clauses.push(std::mem::replace(&mut open, fresh.clone()));
+                    clauses.push(Clause { role: Some(role), cue: written.to_owned(), ..fresh });
+                } else {
+                    clauses.push(std::mem::replace(
+                        &mut open,
+                        Clause { role: Some(role), cue: written.to_owned(), ..fresh },
+                    ));
+                }
+            }
+            Neutral if !tokens.iter().any(|other| other.means(&[Filler]) && other.at == token.at) => {
+                open.leftover.push(written.to_owned())
+            }
+            Neutral | Filler | Reason | Break => {}
+            mark if !super::is_label(mark) => open.marks.push(mark),
+            _ => {}
+        }
+    }
+    clauses.push(open);
+    clauses.retain(|clause| clause.role.is_some() || !clause.is_empty());
+    clauses
+}

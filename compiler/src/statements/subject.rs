@@ -1,0 +1,134 @@
+//! What a code span names.
+
+use crate::knowledge::{Class, Knowledge, Topic, Word, lower};
+
+#[derive(Clone, PartialEq)]
+pub enum Subject<'k> {
+    Command(String),
+    /// An option with no command beside it.
+    Flag(String),
+    Assignment(String),
+    Path(String),
+    /// An identifier, or a piece of code.
+    Name(String),
+    /// Words in quotation marks.
+    Quote(String),
+    McpTool(String),
+    Topic(&'k Topic),
+}
+
+impl<'k> Subject<'k> {
+    pub fn of_span(span: &str, knowledge: &'k Knowledge) -> Self {
+        let span = span.trim().trim_start_matches("$ ");
+        let spelled =
+            |topic: &&Topic| topic.activity().is_some_and(|activity| activity.spellings.iter().any(|s| s == span));
+        // The last is the most specific: `git push --force` is spelled after `git push`.
+        if let Some(activity) = knowledge.topics().iter().rfind(spelled) {
+            return Self::Topic(activity);
+        }
+        let mut words = span.split_whitespace().skip_while(|word| is_assignment(word));
+        let first = words.next().unwrap_or_default();
+        let (program, second) = (first.rsplit('/').next().unwrap_or(first), words.next());
+        let looks_like_code = second.is_some_and(|word| {
+            word.starts_with(['=', '(', '{', '*']) || matches!(word, "default" | "const" | "function")
+        });
+        let is_ambiguous = knowledge.facts.ambiguous.iter().any(|name| name == program);
+        let is_script =
+            first.starts_with("./") && !program.is_empty() && (!program.contains('.') || program.ends_with(".sh"));
+        let known = knowledge.is_program(program) && (first == program || second.is_some() || is_script);
+        let has_option = second.is_some()
+            && span.contains(" --")
+            && first.chars().all(|c| c.is_ascii_lowercase() || "-_./".contains(c));
+        let owned = span.to_owned();
+        if first.is_empty() {
+            Self::Assignment(owned)
+        } else if first.starts_with('-') && first.trim_start_matches('-').starts_with(|c: char| c.is_ascii_alphabetic())
+        {
+            Self::Flag(owned)
+        } else if !looks_like_code
+            && (is_script
+                || has_option
+                || (known && (second.is_some() || !is_ambiguous))
+                || (second.is_some() && first.ends_with(".sh")))
+        {
+            Self::Command(owned)
+        } else if span.starts_with("mcp__") {
+            Self::McpTool(owned)
+        } else if is_path(span, knowledge) {
+            Self::Path(owned)
+        } else {
+            Self::Name(owned)
+        }
+    }
+
+    pub fn topic(&self) -> Option<&'k Topic> {
+        if let Self::Topic(topic) = self { Some(topic) } else { None }
+    }
+
+    pub fn text(&self) -> &str {
+        match self {
+            Self::Command(text) | Self::Flag(text) | Self::Assignment(text) | Self::Path(text) => text,
+            Self::Name(text) | Self::Quote(text) | Self::McpTool(text) => text,
+            Self::Topic(topic) => &topic.id,
+        }
+    }
+
+    /// The concept with an idiom that a plain word such as `any` stands for.
+    pub fn idiom(&self, knowledge: &'k Knowledge) -> Option<&'k Topic> {
+        let has_idiom = |topic: &&Topic| matches!(&topic.class, Class::Concept(concept) if !concept.idiom.is_empty());
+        let Self::Name(name) = self else { return self.topic().filter(has_idiom) };
+        let by_id =
+            [name.clone(), format!("{name}-type"), format!("{name}-keyword")].iter().find_map(|id| knowledge.topic(id));
+        let by_word =
+            || match knowledge.scan(&lower(name), false).iter().find(|found| found.at.len() == name.len())?.what {
+                Word::Topic(topic) if name.bytes().all(|byte| byte.is_ascii_lowercase()) => Some(topic),
+                _ => None,
+            };
+        by_id.or_else(by_word).filter(has_idiom)
+    }
+}
+
+fn is_assignment(word: &str) -> bool {
+    word.split_once('=').is_some_and(|(name, _)| {
+        name.len() > 1 && name.bytes().all(|b| b.is_ascii_uppercase() || b.is_ascii_digit() || b == b'_')
+    })
+}
+
+fn is_path(span: &str, knowledge: &Knowledge) -> bool {
+    let file = span.rsplit('/').next().unwrap_or(span);
+    let extension = file.rsplit_once('.').map(|(_, extension)| extension);
+    let known = extension
+        .is_some_and(|found| found.starts_with('{') || knowledge.facts.extensions.iter().any(|known| known == found));
+    let dotfile = [".env", ".git", ".npmrc", ".editorconfig", ".docker", ".eslint", ".prettier"]
+        .iter()
+        .any(|start| file.starts_with(start));
+    let spaced = span.contains(' ')
+        && !(span.contains('/')
+            && (known || span.ends_with('/'))
+            && span.split(' ').count() < 4
+            && !span.contains(" /"));
+    let is_code = spaced
+        || span.contains(['=', '"', '\'', ';', '|'])
+        || span.contains("://")
+        || span.starts_with(['@', '#'])
+        || span.starts_with("//")
+        || span.ends_with(')');
+    !is_code
+        && span.chars().any(char::is_alphanumeric)
+        && (span.contains('/') || known || dotfile || (span.ends_with("file") && span.starts_with(char::is_uppercase)))
+}
+
+/// Whether a word outside backticks is code all the same: `--no-verify`, `src/gen/`, `os.path`, `print()`.
+pub(super) fn is_bare_code(word: &str) -> bool {
+    let letters = |part: &str| part.len() > 1 && part.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_');
+    let dotted = word
+        .split_once('.')
+        .is_some_and(|(left, right)| (letters(left) || left.is_empty() || left == "*") && letters(right));
+    let product =
+        word.starts_with(char::is_uppercase) && (word.ends_with(".js") || word.ends_with(".NET")) || word == ".NET";
+    let slashed = word.ends_with('/') || word.contains("/*");
+    !word.contains("://")
+        && !product
+        && word.len() > 3
+        && (word.strip_prefix("--").is_some_and(letters) || word.ends_with("()") || slashed || dotted)
+}

@@ -1,0 +1,150 @@
+//! Prose as a row of tokens, in which every letter is accounted for or left over.
+
+use super::subject::{self, Subject};
+use crate::knowledge::{Cue, Knowledge, Meaning, Word, lower};
+use std::ops::Range;
+
+#[derive(Clone)]
+pub(super) struct Token<'k> {
+    pub at: Range<usize>,
+    pub what: What<'k>,
+}
+
+#[derive(Clone, PartialEq)]
+pub(super) enum What<'k> {
+    Cue(Cue),
+    Subject(Subject<'k>),
+    /// Words that nothing in the lexicons or the catalogue covers.
+    Unknown,
+    Comma,
+    Colon,
+    /// A semicolon, a dash or an arrow.
+    Pause,
+    FullStop,
+    Open,
+    Close,
+}
+
+impl<'k> Token<'k> {
+    pub(super) fn cue(&self) -> Option<Cue> {
+        if let What::Cue(cue) = self.what { Some(cue) } else { None }
+    }
+
+    pub(super) fn means(&self, meanings: &[Meaning]) -> bool {
+        self.cue().is_some_and(|cue| meanings.contains(&cue.means))
+    }
+
+    pub(super) fn subject(&self) -> Option<&Subject<'k>> {
+        if let What::Subject(subject) = &self.what { Some(subject) } else { None }
+    }
+}
+
+pub(super) fn tokenise<'k>(text: &str, knowledge: &'k Knowledge, japanese: bool) -> Vec<Token<'k>> {
+    let mut tokens = Vec::new();
+    let mut masked = lower(text);
+    let mut take = |masked: &mut String, at: Range<usize>, subject| {
+        masked.replace_range(at.clone(), &"`".repeat(at.len()));
+        tokens.push(Token { at, what: What::Subject(subject) });
+    };
+    for at in enclosed(text, '`', '`') {
+        take(&mut masked, at.clone(), Subject::of_span(text[at].trim_matches('`'), knowledge));
+    }
+    for (open, close) in [('"', '"'), ('“', '”'), ('「', '」'), ('„', '“')] {
+        for at in enclosed(&masked.clone(), open, close).into_iter().filter(|at| !text[at.clone()].contains('`')) {
+            take(&mut masked, at.clone(), Subject::Quote(text[at].trim_matches([open, close]).to_owned()));
+        }
+    }
+    for at in bare_code(text, &masked, knowledge) {
+        take(&mut masked, at.clone(), Subject::of_span(&text[at], knowledge));
+    }
+    tokens.extend(knowledge.scan(&masked, japanese).into_iter().map(|found| Token {
+        at: found.at,
+        what: match found.what {
+            Word::Cue(cue) => What::Cue(cue),
+            Word::Topic(topic) => What::Subject(Subject::Topic(topic)),
+        },
+    }));
+    // A label or an imperative is known as such, which says nothing about what it does to a ban.
+    let explains =
+        |token: &&Token| !token.cue().is_some_and(|cue| super::is_label(cue.means) || cue.means == Meaning::Imperative);
+    let mut covered = vec![false; masked.len()];
+    tokens.iter().filter(explains).for_each(|token| covered[token.at.clone()].fill(true));
+    let mut unknown: Option<Range<usize>> = None;
+    for (at, c) in masked.char_indices().chain([(masked.len(), ' ')]) {
+        let (end, is_covered) = (at + c.len_utf8(), covered.get(at) == Some(&true));
+        if c.is_alphanumeric() && !is_covered {
+            unknown = Some(unknown.map_or(at, |word| word.start)..end);
+            continue;
+        }
+        tokens.extend(unknown.take().map(|at| Token { at, what: What::Unknown }));
+        let what = punctuation(c, masked[..at].ends_with(' '), masked.get(end..).unwrap_or_default());
+        tokens.extend(what.filter(|_| !is_covered).map(|what| Token { at: at..end, what }));
+    }
+    // A cue that governs what is before it comes after any verb that it overlaps.
+    let place = |token: &Token| match token.cue() {
+        Some(Cue { reach: crate::knowledge::Reach::Before, .. }) => (token.at.end - 1, 1),
+        Some(cue) if !cue.means.is_verb() && cue.means != Meaning::Imperative => (token.at.start, -1),
+        _ => (token.at.start, 0),
+    };
+    tokens.sort_by_key(place);
+    tokens
+}
+
+fn punctuation(c: char, after_space: bool, rest: &str) -> Option<What<'static>> {
+    let before_space = rest.is_empty() || rest.starts_with([' ', ')']);
+    match c {
+        ',' | '、' | '，' => Some(What::Comma),
+        ':' | '：' => Some(What::Colon),
+        ';' | '；' | '—' | '→' | '⇒' => Some(What::Pause),
+        '-' | '–' | '>' if before_space && (after_space || c == '>') => Some(What::Pause),
+        '.' | '!' | '?' if before_space => Some(What::FullStop),
+        '。' | '！' | '？' | '\n' => Some(What::FullStop),
+        '(' | '（' => Some(What::Open),
+        ')' | '）' => Some(What::Close),
+        _ => None,
+    }
+}
+
+fn enclosed(text: &str, open: char, close: char) -> Vec<Range<usize>> {
+    let mut spans = Vec::new();
+    let mut from = 0;
+    while let Some(start) = text[from..].find(open).map(|at| from + at) {
+        let inside = start + open.len_utf8();
+        let Some(length) = text[inside..].find(close) else { break };
+        from = inside + length + close.len_utf8();
+        spans.extend((length > 0).then_some(start..from));
+    }
+    spans
+}
+
+/// Code that was typed without backticks, including a program with its options: rm -rf, git push --force.
+fn bare_code(text: &str, masked: &str, knowledge: &Knowledge) -> Vec<Range<usize>> {
+    let is_part = |c: char| c.is_ascii_alphanumeric() || "._-/*@~".contains(c);
+    let mut words: Vec<Range<usize>> = Vec::new();
+    for word in masked.split(|c| !is_part(c)).filter(|word| !word.is_empty()) {
+        let start = word.as_ptr().addr() - masked.as_ptr().addr();
+        let end = start + word.len();
+        let end = if masked[end..].starts_with("()") { end + 2 } else { start + word.trim_end_matches('.').len() };
+        words.extend((!masked[..start].ends_with(':') || !word.starts_with("//")).then_some(start..end));
+    }
+    let word = |index: usize| words.get(index).map_or("", |at| &text[at.clone()]);
+    let follows = |index: usize| words.get(index).is_some_and(|at| &text[words[index - 1].end..at.start] == " ");
+    let is_option = |index: usize| follows(index) && word(index).starts_with('-') && word(index).len() > 1;
+    let mut found = Vec::new();
+    let mut index = 0;
+    while index < words.len() {
+        let mut last = index;
+        if knowledge.is_program(word(index)) && !knowledge.facts.ambiguous.iter().any(|name| name == word(index)) {
+            let is_run = index > 0
+                && matches!(word(index - 1), "run" | "Run")
+                && knowledge.scan(word(index + 1), false).iter().all(|found| matches!(found.what, Word::Topic(_)));
+            last += usize::from(follows(index + 1) && !is_option(index + 1) && (is_option(index + 2) || is_run));
+            while is_option(last + 1) {
+                last += 1;
+            }
+        }
+        found.extend((last > index || subject::is_bare_code(word(index))).then(|| words[index].start..words[last].end));
+        index = last + 1;
+    }
+    found
+}
