@@ -7,6 +7,7 @@ mod binding;
 mod commands;
 mod corrections;
 mod diagnostic;
+mod explain;
 mod jsonl;
 mod knowledge;
 mod passages;

@@ -52,7 +52,7 @@ pub fn run(project: &Project, args: &Args) -> Result<Exit> {
     }
     settings.check_writable()?;
 
-    super::run(<super::Cli as clap::Parser>::parse_from(["nunchi", "compile"]).command)?;
+    super::compile::write_and_summarise(project)?;
     settings.save()?;
     let location = &settings.location;
     let kept_out = match (audience, Exclusion::of(project, location).filter(|_| scope != Scope::User)) {

@@ -1,6 +1,7 @@
 //! The command line: one module for each command.
 
 mod compile;
+mod explain;
 mod init;
 mod report;
 mod uninstall;
@@ -32,6 +33,7 @@ Exit codes: 0 fine, 1 a finding, 2 could not run.";
 enum Command {
     Init(init::Args),
     Compile(compile::Args),
+    Explain(explain::Args),
     Uninstall(uninstall::Args),
     Report(report::Args),
     /// Print a completion script for a shell
@@ -74,6 +76,7 @@ fn run(command: Command) -> Result<Exit> {
     match command {
         Command::Init(args) => init::run(project, &args),
         Command::Compile(args) => compile::run(project, &args),
+        Command::Explain(args) => explain::run(project, &args),
         Command::Uninstall(args) => uninstall::run(project, &args),
         Command::Report(args) => report::run(project, &args),
         Command::Completions { shell } => {

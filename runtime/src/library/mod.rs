@@ -57,7 +57,7 @@ impl Shelf {
     }
 
     /// With forward slashes; a folder ends in one. Outside the checkout it stays absolute.
-    fn path_of(&self, action: &Action) -> String {
+    pub fn path_of(&self, action: &Action) -> String {
         let path = action.file.as_ref().unwrap_or(&action.dir);
         let relative = path.strip_prefix(&self.root).unwrap_or(path);
         let is_folder = action.file.is_none() && relative != Path::new("");
