@@ -22,6 +22,8 @@ pub struct Action {
     pub extent: Extent,
     /// Whether the written file did not exist.
     pub new: bool,
+    /// Whether `file` turned out to be a folder.
+    pub is_folder: bool,
     /// What a trigger's `at_least` is compared with.
     pub amount: u64,
     pub only_looks: bool,

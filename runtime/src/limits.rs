@@ -12,7 +12,7 @@ pub const COMPILED_PATTERN_BYTES: usize = MIB as usize;
 pub const PAYLOAD_BYTES: u64 = 32 * MIB;
 pub const COMMAND_BYTES: usize = MIB as usize;
 pub const COMMAND_ACTIONS: usize = 10_000;
-/// Levels of syntax; a substitution inside quotes takes three.
+/// Levels of syntax; a substitution inside quotes takes four.
 pub const COMMAND_NESTING: usize = 100;
 pub const COMMAND_STEPS: usize = 400_000;
 pub const COMMAND_WORK_BYTES: usize = 32 * MIB as usize;

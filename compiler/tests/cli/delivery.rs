@@ -251,6 +251,17 @@ fn paths_with_spaces_other_letters_and_backslashes_match() {
 }
 
 #[test]
+fn a_rule_about_a_folder_covers_removing_it_and_copying_into_it() {
+    for (kind, command) in [("delete", "rm -rf vendor"), ("delete", "mv vendor/ old"), ("write", "cp b.c vendor")] {
+        let repo =
+            Repo::locked(&[Locked("vendor", "block", "- Hands off.", &format!("on = '{kind}', path = '^vendor/'"))]);
+        repo.write("vendor/a.c", "");
+        assert!(repo.agent().is_blocked(bash(command)), "{command}");
+        repo.agent().tries(bash("cp vendor/a.c b.c")).is_silent();
+    }
+}
+
+#[test]
 fn a_change_to_nunchis_own_controls_goes_to_the_person() {
     let repo = Repo::locked(&[BAN]);
     let directive = "<!-- nunchi: off -->";

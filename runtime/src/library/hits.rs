@@ -142,7 +142,7 @@ fn key(shelf: &Shelf, rule: &Rule) -> Fingerprint {
     Fingerprint::of_path(&shelf.root).and(&rule.id)
 }
 
-/// What only the file system knows: whether a file is new, what it already holds, and how large it is.
+/// What only the file system knows: whether a file is new or a folder, what it already holds, and how large it is.
 fn inspect(action: &mut Action) {
     let Some(file) = action.file.clone() else { return };
     match (action.kind, action.extent) {
@@ -150,7 +150,11 @@ fn inspect(action: &mut Action) {
             Ok(old) => action.discount(&old),
             Err(_) => action.new = !file.exists(),
         },
-        (Kind::Write, Extent::Part) => action.new = action.removed.is_empty() && !file.exists(),
+        (Kind::Write, Extent::Part) if action.removed.is_empty() => match file.metadata() {
+            Ok(status) => action.is_folder = status.is_dir(),
+            Err(_) => action.new = true,
+        },
+        (Kind::Delete, _) => action.is_folder = file.is_dir(),
         (Kind::Read, Extent::Whole) => action.amount = file.metadata().map_or(0, |status| status.len()),
         _ => {}
     }

@@ -60,7 +60,7 @@ impl Shelf {
     pub fn path_of(&self, action: &Action) -> String {
         let path = action.file.as_ref().unwrap_or(&action.dir);
         let relative = path.strip_prefix(&self.root).unwrap_or(path);
-        let is_folder = action.file.is_none() && relative != Path::new("");
+        let is_folder = (action.file.is_none() || action.is_folder) && relative != Path::new("");
         files::slashes(relative) + if is_folder { "/" } else { "" }
     }
 }

@@ -1,0 +1,39 @@
+//! What version 1 of the hook left in a person's home is still understood.
+
+use crate::locked::{BAN, COMMIT, FORCE_PUSH, SQL, STYLE};
+use crate::repo::{Repo, bash, write};
+use nunchi_runtime::places::Places;
+
+#[test]
+fn state_of_version_1_still_tells_what_was_delivered_and_denied() {
+    let repo = Repo::locked(&[COMMIT, SQL, STYLE]);
+    let file = repo.state_folder().join("conversations/abedee897a02b2ef.jsonl");
+    repo.write(file, include_str!("../fixtures/v1/state.jsonl"));
+    let agent = repo.agent().with("session_id", "v1");
+    agent.tries(bash("git commit")).is_silent();
+    agent.tries(write("a.rs", "")).is_silent();
+    agent.tries(write("a.sql", "")).denies_with("Migrations");
+    assert_eq!(repo.logged_decisions()[0], "retry-same");
+}
+
+#[test]
+fn preferences_of_version_1_still_mute() {
+    let repo = Repo::locked(&[BAN, COMMIT]);
+    let preferences = include_str!("../fixtures/v1/preferences.toml").replace("/project", repo.root.to_str().unwrap());
+    let file = repo.home.join(".config/nunchi/config.toml");
+    repo.write(&file, &preferences).agent().tries(bash(FORCE_PUSH)).is_silent();
+    repo.agent().tries(bash("git commit")).denies_with("Sign commits");
+    let answer = repo.write(&file, preferences.replace("version = 1", "version = 2")).agent().tries(bash(FORCE_PUSH));
+    assert!(answer.is_denied() && answer.notice.contains("newer nunchi"), "{answer:?}");
+}
+
+#[test]
+fn a_receipt_of_version_1_still_shows_that_a_rule_was_added() {
+    let repo = Repo::locked(&[COMMIT]);
+    let places = Places { home: repo.home.clone(), state: repo.state_folder(), preferences: repo.home.clone() };
+    repo.write(places.receipt(&repo.root), include_str!("../fixtures/v1/receipt.json"));
+    repo.agent().start("startup").is_silent();
+    repo.write("CLAUDE.md", repo.read("CLAUDE.md") + "- Never rebase.\n");
+    assert!(repo.agent().start("startup").notice.contains("CLAUDE.md changed since the last compile"));
+    repo.agent().start("startup").is_silent();
+}
