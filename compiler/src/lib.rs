@@ -13,6 +13,9 @@ mod knowledge;
 mod passages;
 mod pipeline;
 mod project;
+
+mod replay;
+
 mod report;
 mod review;
 mod rules;

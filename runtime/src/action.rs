@@ -70,7 +70,7 @@ impl Action {
     }
 
     /// Takes out of `text` the lines that `old` already had, however they were indented.
-    pub(crate) fn discount(&mut self, old: &str) {
+    pub fn discount(&mut self, old: &str) {
         (self.text, self.removed) = (without(&self.text, old), without(old, &self.text));
     }
 

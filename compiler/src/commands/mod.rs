@@ -3,6 +3,7 @@
 mod compile;
 mod explain;
 mod init;
+mod replay;
 mod report;
 mod uninstall;
 
@@ -36,6 +37,7 @@ enum Command {
     Explain(explain::Args),
     Uninstall(uninstall::Args),
     Report(report::Args),
+    Replay(replay::Args),
     /// Print a completion script for a shell
     #[command(after_help = "Example:\n  nunchi completions fish > ~/.config/fish/completions/nunchi.fish")]
     Completions {
@@ -78,6 +80,7 @@ fn run(command: Command) -> Result<Exit> {
         Command::Compile(args) => compile::run(project, &args),
         Command::Explain(args) => explain::run(project, &args),
         Command::Uninstall(args) => uninstall::run(project, &args),
+        Command::Replay(args) => replay::run(project, &args),
         Command::Report(args) => report::run(project, &args),
         Command::Completions { shell } => {
             let mut script = Vec::new();

@@ -1,6 +1,7 @@
 //! Claude Code's transcripts: where a project's are, and what they hold.
 
-pub mod row;
+mod row;
+pub mod steps;
 mod usage;
 
 pub use usage::Usage;
@@ -30,6 +31,11 @@ impl Transcript {
             modified: modified.and_then(|time| time.try_into().ok()).unwrap_or_default(),
             path,
         }
+    }
+
+    /// Its own file, and its subagents'.
+    pub fn files(&self) -> impl Iterator<Item = PathBuf> + use<> {
+        std::iter::once(self.path.clone()).chain(in_folder(&self.path.with_extension("").join("subagents")))
     }
 }
 

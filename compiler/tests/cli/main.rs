@@ -7,6 +7,7 @@ mod faults;
 mod init;
 mod limits;
 mod locked;
+mod replay;
 mod repo;
 mod report;
 mod stored;

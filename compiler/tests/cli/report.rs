@@ -188,8 +188,8 @@ fn conversations_without_the_hook_are_found_in_subfolders_and_worktrees() {
 fn usage_is_measured_once_a_message_and_retries_can_outweigh_the_saving() {
     let repo = shop();
     Transcript::new(&repo.root, 0)
-        .is_denied(bash("ls"), "Another hook says no.")
-        .is_denied(bash("git commit"), "Not run yet: read these repository rules, then retry.")
+        .meets_denial(bash("ls"), "Another hook says no.")
+        .meets_denial(bash("git commit"), "Not run yet: read these repository rules, then retry.")
         .answer(50_000, &[&bash("git commit"), &bash("git push")])
         .save(&repo, &format!("repo/{LAST_SESSION}.jsonl"));
     let measured = &data(&repo, &["log.jsonl"])["savings"]["last_conversation"]["measured"];

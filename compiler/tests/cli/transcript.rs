@@ -54,7 +54,7 @@ impl Transcript {
         self.answer(1_000, &[&call]).result(&call, None, json!({}))
     }
 
-    pub fn is_denied(self, call: Value, reason: &str) -> Self {
+    pub fn meets_denial(self, call: Value, reason: &str) -> Self {
         let decision = json!({ "permissionDecision": { "decision": "reject", "source": "hook" } });
         self.answer(1_000, &[&call]).result(&call, Some(reason), decision)
     }

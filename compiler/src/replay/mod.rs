@@ -1,0 +1,144 @@
+//! What today's rules would have done in past conversations. Touches no state and no log.
+
+mod player;
+pub mod text;
+
+use crate::jsonl::Reader;
+use crate::pipeline::Compilation;
+use crate::project::Project;
+use crate::report::log::Reading;
+use crate::report::savings::Estimated;
+use crate::report::tally::{self, RuleRow};
+use crate::sources::Loading;
+use crate::transcripts::{Transcript, steps};
+use anyhow::Result;
+use jiff::Timestamp;
+use nunchi_runtime::decision::briefing_length;
+use nunchi_runtime::host::claude;
+use nunchi_runtime::library::briefing;
+use nunchi_runtime::lockfile::Strength;
+use player::{Player, Violation};
+use serde::Serialize;
+use std::cmp::Reverse;
+
+const VERSION: u32 = 1;
+
+#[derive(Serialize)]
+pub struct Replay {
+    version: u32,
+    first: Option<Timestamp>,
+    last: Option<Timestamp>,
+    pub transcripts: Reading,
+    conversations: u64,
+    subagents: u64,
+    compactions: u64,
+    calls: u64,
+    /// The latest first.
+    violations: Vec<Violation>,
+    rules: Vec<ReplayedRule>,
+    as_loaded: Effects,
+    /// None if no document can be slimmed.
+    slimmed: Option<Effects>,
+    slimmed_documents: Vec<String>,
+}
+
+#[derive(Serialize)]
+struct ReplayedRule {
+    id: String,
+    source: String,
+    strength: Option<Strength>,
+    deliveries: u64,
+    interruptions: u64,
+    bytes: u64,
+}
+
+#[derive(Serialize)]
+struct Effects {
+    deliveries: u64,
+    interruptions: u64,
+    bytes: u64,
+    estimated_tokens: Estimated,
+    estimated_net_over_requests: i64,
+}
+
+impl Replay {
+    pub fn new(project: &Project, compilation: &Compilation, transcripts: &[Transcript]) -> Result<Self> {
+        let slimmed_documents = worth_slimming(project, compilation);
+        let mut player = Player::new(project, compilation, Vec::new());
+        let mut slim =
+            (!slimmed_documents.is_empty()).then(|| Player::new(project, compilation, slimmed_documents.clone()));
+        let reader = Reader::over("Replaying", transcripts.iter().flat_map(Transcript::files));
+        let (mut reading, mut first, mut last) = (Reading::default(), None, None);
+        for transcript in transcripts {
+            let steps = steps::read(transcript, &reader, &mut reading)?;
+            first = first.into_iter().chain(steps.first().map(|step| step.at.ts)).min();
+            last = last.max(steps.last().map(|step| step.at.ts));
+            std::iter::once(&mut player).chain(&mut slim).for_each(|player| player.play(&transcript.session, &steps));
+        }
+        let as_loaded = Effects::of(&player);
+        let Player { tally, calls, mut violations, .. } = player;
+        violations.sort_by_key(|violation| Reverse(violation.ts));
+        let subagents = tally.conversations.iter().filter(|row| !row.agent.is_empty()).count() as u64;
+        Ok(Self {
+            version: VERSION,
+            first,
+            last,
+            transcripts: reading,
+            conversations: tally.conversations.len() as u64 - subagents,
+            subagents,
+            compactions: tally.totals.rearms,
+            calls,
+            violations,
+            rules: tally::ranked(tally.rules).into_iter().map(ReplayedRule::of).collect(),
+            as_loaded,
+            slimmed: slim.as_ref().map(Effects::of),
+            slimmed_documents,
+        })
+    }
+}
+
+impl ReplayedRule {
+    fn of(RuleRow { id, source, strength, counts, .. }: RuleRow) -> Self {
+        Self {
+            id,
+            source,
+            strength,
+            deliveries: counts.deliveries,
+            interruptions: counts.interruptions(),
+            bytes: counts.bytes,
+        }
+    }
+}
+
+impl Effects {
+    fn of(player: &Player) -> Self {
+        let totals = &player.tally.totals;
+        Self {
+            deliveries: totals.deliveries,
+            interruptions: totals.interruptions(),
+            bytes: totals.bytes,
+            estimated_tokens: totals.estimated_tokens.into(),
+            estimated_net_over_requests: player.net_over_requests,
+        }
+    }
+}
+
+/// The largest first, for as long as each makes the start lighter and their remainders fit into one message.
+fn worth_slimming(project: &Project, compilation: &Compilation) -> Vec<String> {
+    let shelf = player::library(project, &project.root, &compilation.text, &[]).shelf(&project.root);
+    let mut loaded: Vec<_> =
+        compilation.sources.iter().filter(|source| matches!(source.loading, Loading::AtStart)).collect();
+    loaded.sort_by_key(|source| Reverse(source.text.len()));
+    let (mut chosen, mut length) = (Vec::new(), 0);
+    for source in loaded {
+        chosen.push(source.name.clone());
+        let longer = briefing(&shelf, &chosen).map_or(0, |briefing| briefing_length(&briefing));
+        let room = claude::CHANNEL.context;
+        if longer <= room.limit() && longer < length + room.measure(&source.text) {
+            length = longer;
+        } else {
+            chosen.pop();
+        }
+    }
+    chosen
+}
