@@ -4,6 +4,7 @@
 //! The stable interfaces are the two command lines and the file formats.
 
 mod binding;
+mod checkup;
 mod commands;
 mod corrections;
 mod diagnostic;
@@ -20,6 +21,7 @@ mod report;
 mod review;
 mod rules;
 mod setup;
+mod slimming;
 mod sources;
 mod statements;
 mod summary;

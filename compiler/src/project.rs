@@ -39,6 +39,11 @@ impl Project {
             (lockfile, _) => Ok((lockfile, text)),
         }
     }
+
+    /// Whether the lockfile holds this text, whatever line ends git gave it.
+    pub fn lockfile_is(&self, text: &str) -> Result<bool> {
+        Ok(self.lockfile()?.1.trim_end().lines().eq(text.trim_end().lines()))
+    }
 }
 
 /// Replaces a person's file in one step and keeps its permissions. A symlink is replaced, not followed.

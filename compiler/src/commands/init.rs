@@ -1,6 +1,6 @@
 //! `nunchi init`.
 
-use super::Exit;
+use super::{Exit, compile};
 use crate::project::Project;
 use crate::setup::git::{self, Exclusion};
 use crate::setup::hooks::{self, HOOK, Hooks, Registration};
@@ -9,6 +9,7 @@ use crate::setup::{self, Location, Scope, trust};
 use crate::terminal::{GOOD, paint, plain, say, warn};
 use anyhow::Result;
 use nunchi_runtime::host::Host;
+use nunchi_runtime::places;
 
 /// Compile the rules, and register the hook with your agent
 #[derive(clap::Args)]
@@ -52,7 +53,11 @@ pub fn run(project: &Project, args: &Args) -> Result<Exit> {
     }
     settings.check_writable()?;
 
-    super::compile::write_and_summarise(project)?;
+    if scope == Scope::User && !is_in_a_project(project) {
+        say("This is no project, so nothing was compiled. Run `nunchi compile` in each of yours.");
+    } else {
+        compile::write_and_summarise(project)?;
+    }
     settings.save()?;
     let location = &settings.location;
     let kept_out = match (audience, Exclusion::of(project, location).filter(|_| scope != Scope::User)) {
@@ -71,6 +76,12 @@ pub fn run(project: &Project, args: &Args) -> Result<Exit> {
         warn(format_args!("this registration looks for {HOOK} on PATH, where it is not; add its folder to PATH"));
     }
     Ok(Exit::Fine)
+}
+
+/// A compile in the home folder would take every document below it for one project's.
+fn is_in_a_project(project: &Project) -> bool {
+    let has_document = ["CLAUDE.md", "AGENTS.md", "GEMINI.md"].iter().any(|name| project.root.join(name).exists());
+    project.root != project.places.home && (has_document || places::root_of(&project.dir).is_some())
 }
 
 /// Codex and Gemini CLI have one file for a project. It is personal if nunchi makes it or git already ignores it.

@@ -1,10 +1,13 @@
 //! The command line: one module for each command.
 
 mod compile;
+mod doctor;
 mod explain;
 mod init;
+mod mute;
 mod replay;
 mod report;
+mod slim;
 mod uninstall;
 
 use crate::project::Project;
@@ -35,6 +38,12 @@ enum Command {
     Init(init::Args),
     Compile(compile::Args),
     Explain(explain::Args),
+    Slim(slim::Args),
+    /// Switch a rule off for yourself, without touching the repository
+    Mute(mute::Args),
+    /// Switch a muted rule on again
+    Unmute(mute::Args),
+    Doctor(doctor::Args),
     Uninstall(uninstall::Args),
     Report(report::Args),
     Replay(replay::Args),
@@ -79,6 +88,10 @@ fn run(command: Command) -> Result<Exit> {
         Command::Init(args) => init::run(project, &args),
         Command::Compile(args) => compile::run(project, &args),
         Command::Explain(args) => explain::run(project, &args),
+        Command::Slim(args) => slim::run(project, &args),
+        Command::Mute(args) => mute::mute(project, &args),
+        Command::Unmute(args) => mute::unmute(project, &args),
+        Command::Doctor(args) => doctor::run(project, &args),
         Command::Uninstall(args) => uninstall::run(project, &args),
         Command::Replay(args) => replay::run(project, &args),
         Command::Report(args) => report::run(project, &args),

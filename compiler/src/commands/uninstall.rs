@@ -6,6 +6,7 @@ use crate::setup::git::Exclusion;
 use crate::setup::hooks::{self, Hooks};
 use crate::setup::settings::Settings;
 use crate::setup::{self, Scope};
+use crate::slimming::Slimming;
 use crate::terminal::{GOOD, paint, plain, say};
 use anyhow::Result;
 use nunchi_runtime::host::Host;
@@ -28,7 +29,12 @@ pub fn run(project: &Project, args: &Args) -> Result<Exit> {
     for host in Host::ALL.into_iter().filter(|host| args.host.is_none_or(|only| only == *host)) {
         files.extend(Settings::open_all(project, host)?);
     }
+    let mut unslimmed = false;
     for settings in &mut files {
+        if Slimming::recorded(settings)?.is_some() {
+            settings.remove::<Slimming>()?;
+            unslimmed = true;
+        }
         settings.remove::<Hooks>()?;
         settings.check_writable()?;
     }
@@ -40,6 +46,13 @@ pub fn run(project: &Project, args: &Args) -> Result<Exit> {
         if settings.is_changed() {
             say(format_args!("{} nunchi from {}.", paint(GOOD, "Removed"), plain(&settings.location.name)));
         }
+    }
+    if unslimmed {
+        say("The slimmed documents load at start-up again.");
+    }
+    let was_everywhere = |one: &Settings| (one.location.host, one.location.scope) == (Host::Claude, Scope::User);
+    if files.iter().any(|settings| was_everywhere(settings) && settings.is_changed()) {
+        say("If you have slimmed other repositories, run `nunchi slim --undo` or `nunchi init` in each.");
     }
     if !files.iter().any(Settings::is_changed) {
         say("Nothing to remove: no settings file registers the hook here.");

@@ -137,6 +137,13 @@ pub struct Handler {
     value: Value,
 }
 
+impl Handler {
+    /// The file that a host with our PATH would start.
+    pub fn executable(&self) -> Option<PathBuf> {
+        if self.program.is_absolute() { which::which(&self.program).ok() } else { on_path() }
+    }
+}
+
 impl Registration {
     pub fn of(settings: &Settings) -> Option<Self> {
         let value = settings.value();
@@ -159,6 +166,10 @@ impl Registration {
         self.location.host.events().iter().copied().filter(|event| !is_covered(event)).collect()
     }
 
+    pub fn works(&self) -> bool {
+        self.missing_events().is_empty() && self.handlers.iter().all(|handler| handler.executable().is_some())
+    }
+
     /// A local copy of the shared handler, which reaches subfolders. Claude Code runs equal handlers once.
     fn mirrors(&self, shared: &Self) -> bool {
         (self.location.scope, shared.location.scope) == (Scope::Local, Scope::Shared)
@@ -172,6 +183,12 @@ pub fn starters(files: &[Settings]) -> Vec<String> {
     let distinct = found.iter().filter(|one| !found.iter().any(|other| one.mirrors(other)));
     let plugin = has_plugin(files).then(|| "the plugin".to_owned());
     distinct.map(|registration| registration.location.name.clone()).chain(plugin).collect()
+}
+
+/// Whether Claude Code starts the hook wherever in the checkout it is itself started.
+pub fn runs_in_every_folder(files: &[Settings]) -> bool {
+    let mut own = files.iter().filter_map(Registration::of).filter(|one| one.location.scope != Scope::Shared);
+    switched_off(files).is_none() && (own.any(|one| one.works()) || (has_plugin(files) && on_path().is_some()))
 }
 
 pub fn has_plugin(files: &[Settings]) -> bool {

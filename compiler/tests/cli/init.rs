@@ -170,6 +170,14 @@ fn bad_settings_are_named_and_nothing_is_written() {
 }
 
 #[test]
+fn the_home_folder_is_not_compiled() {
+    let repo = Repo::new();
+    repo.write(repo.home.join("code/app/CLAUDE.md"), "- Never run `git push --force`.\n");
+    run(repo.command(NUNCHI).args(["init", "--user"]).current_dir(&repo.home), b"").exits(0).says("Registered");
+    assert!(!repo.home.join("nunchi.lock").exists());
+}
+
+#[test]
 fn a_failed_compile_registers_nothing() {
     let repo = Repo::new();
     let before = tree(&repo.root);

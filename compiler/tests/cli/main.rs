@@ -3,6 +3,7 @@
 
 mod cases;
 mod delivery;
+mod doctor;
 mod faults;
 mod init;
 mod limits;
@@ -10,5 +11,6 @@ mod locked;
 mod replay;
 mod repo;
 mod report;
+mod slim;
 mod stored;
 mod transcript;

@@ -75,8 +75,12 @@ pub(super) fn briefing_parcels(briefing: &Briefing) -> Vec<Parcel> {
 
 /// What a briefing takes of the room at start-up, in UTF-16 units.
 pub fn briefing_length(briefing: &Briefing) -> usize {
-    let room = Room::Utf16(usize::MAX);
-    room.measure(&pack("", &mut briefing_parcels(briefing).into(), room).0)
+    briefing_text(briefing).encode_utf16().count()
+}
+
+/// The briefing as the agent gets it.
+pub fn briefing_text(briefing: &Briefing) -> String {
+    pack("", &mut briefing_parcels(briefing).into(), Room::Utf16(usize::MAX)).0
 }
 
 /// Takes from the front of the queue as much as fits. Without a `lead`, each voice brings its own.

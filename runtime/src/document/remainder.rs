@@ -5,10 +5,11 @@ use crate::lockfile::Rule;
 
 impl Document {
     /// Works on the document as it is now, so that a line edited since the last compile stays in.
+    /// Pinned passages go too: they are sent beside it.
     pub fn remainder<'a>(&self, rules: impl IntoIterator<Item = &'a Rule>) -> String {
         let mut kept = vec![true; self.lines.len()];
         let mut lead_ins = Vec::new();
-        for rule in rules.into_iter().filter(|rule| rule.slimmed.is_some()) {
+        for rule in rules.into_iter().filter(|rule| rule.slimmed.is_some() || rule.pin) {
             let mut runs = self.locate(rule).unwrap_or_default();
             runs.pop().into_iter().flatten().for_each(|line| kept[line] = false);
             lead_ins.extend(runs);
@@ -28,19 +29,38 @@ impl Document {
                 led.take_while(|line| !ends_group(*line)).any(|line| kept[line] && self.lines[line].is_shown());
             run.for_each(|line| kept[line] = needed || in_code);
         }
-        // A heading stays if anything under it does.
-        let mut needed_above = 0;
+        // A heading stays if anything under it does, or if it has nothing under it and so is itself the message.
+        let (mut needed_above, mut filled_above) = (0, 0);
         for (line, kept) in self.lines.iter().zip(&mut kept).rev() {
             match line.shape {
                 Shape::Heading(level) => {
-                    *kept &= level < needed_above;
-                    needed_above = needed_above.min(level);
+                    *kept &= level < needed_above || level >= filled_above;
+                    needed_above = if *kept { level } else { needed_above.min(level) };
+                    filled_above = level;
                 }
                 Shape::Rule => *kept = false,
-                _ if *kept && line.is_shown() => needed_above = usize::MAX,
+                _ if *kept && line.is_shown() => (needed_above, filled_above) = (usize::MAX, usize::MAX),
+                _ if line.is_shown() => filled_above = usize::MAX,
                 _ => {}
             }
         }
         join(self.lines.iter().zip(kept).filter_map(|(line, kept)| kept.then_some(line)))
     }
+
+    /// Each path after an `@` that the host might take for an import. In doubt, it is one.
+    pub fn mentions(&self) -> impl Iterator<Item = String> {
+        let prose = self.lines.iter().filter(|line| line.is_shown() && line.shape != Shape::Code);
+        // In a list item, Claude Code follows an import even inside a comment.
+        let texts =
+            prose.flat_map(|line| line.comments.iter().filter(|_| line.shape == Shape::Item).chain([&line.text]));
+        texts.flat_map(|text| text.match_indices('@').filter_map(|(at, _)| mention(&text[..at], &text[at + 1..])))
+    }
+}
+
+fn mention(before: &str, after: &str) -> Option<String> {
+    let begins_word = before.chars().next_back().is_none_or(|c| c.is_whitespace() || "*_[>|".contains(c));
+    let after = after.replace("\\ ", "\0");
+    let word = after.split(|c: char| c.is_whitespace() || "#<|".contains(c)).next()?.split("](").next()?;
+    let path = word.trim_end_matches(|c| ".,:;!?)]}/*_".contains(c));
+    (begins_word && !path.is_empty()).then(|| path.replace('\0', " "))
 }

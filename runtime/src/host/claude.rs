@@ -5,9 +5,9 @@ use super::transcript::row_with;
 use crate::action::{Action, Extent};
 use crate::event::{Body, Call, CallResult, Channel, Event, Happening, Outcome, Room, Start};
 use crate::lockfile::Kind;
-use crate::{files, limits};
+use crate::{files, limits, places};
 use serde_json::Value;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 pub(super) const EVENTS: &[&str] = &[
     "SessionStart",
@@ -119,10 +119,21 @@ pub fn exclusion(document: &Path) -> String {
     files::slashes(document).chars().map(escape).collect()
 }
 
+/// The checkout in which the host was started. Its documents are the ones that load, wherever the agent has gone since.
+pub(crate) fn launch_root() -> Option<PathBuf> {
+    places::root_of(Path::new(&std::env::var_os("CLAUDE_PROJECT_DIR")?)).map(Path::to_owned)
+}
+
 /// The documents that `nunchi slim` has excluded and that the host therefore does not load.
 ///
-/// The list lives in the same file as the exclusions, so that neither can be lost without the other.
+/// A worktree that the agent entered goes by the checkout that it came from.
 pub fn slimmed(root: &Path) -> Vec<String> {
+    let came_from = launch_root().filter(|launch| launch != root && *launch == places::main_checkout(root));
+    listed_and_excluded(came_from.as_deref().unwrap_or(root))
+}
+
+/// The list lives in the same file as the exclusions, so that neither can be lost without the other.
+fn listed_and_excluded(root: &Path) -> Vec<String> {
     let text = files::read_text(&root.join(LOCAL_SETTINGS), limits::DOCUMENT_BYTES).unwrap_or_default();
     if !text.contains("\"slimmed\"") {
         return Vec::new();

@@ -4,6 +4,11 @@ use super::{Owner, Shelf};
 use crate::document::Document;
 use crate::lockfile::Rule;
 use crate::{files, limits, tokens};
+use std::path::Path;
+
+const INDEX: &str = "More rules arrive with the calls that they govern. They are in: ";
+const SECTIONS_NAMED: usize = 6;
+const LONGEST_SECTION_NAMED: usize = 30;
 
 #[derive(Debug, Default)]
 pub struct Briefing {
@@ -15,6 +20,30 @@ pub struct Briefing {
     pub avoided_tokens: u64,
 }
 
+impl Briefing {
+    /// Takes in one document. `rules` are the whole lockfile's.
+    pub fn add(&mut self, source: &str, document: &Document, rules: &[Rule]) {
+        let own = || rules.iter().filter(|rule| rule.source == source);
+        let remainder = document.remainder(own());
+        self.avoided_tokens += tokens::estimate(&document.text(0..document.lines.len()));
+        self.remainders.extend((!remainder.is_empty()).then(|| (source.to_owned(), remainder)));
+
+        let mut sections: Vec<&str> = Vec::new();
+        for title in own().filter(|rule| rule.slimmed.is_some()).filter_map(|rule| rule.section.first()) {
+            if title.chars().count() <= LONGEST_SECTION_NAMED && !sections.contains(&title.as_str()) {
+                sections.push(title);
+            }
+        }
+        if sections.len() > SECTIONS_NAMED {
+            sections.splice(SECTIONS_NAMED.., ["…"]);
+        }
+        self.index.extend([if self.index.is_empty() { INDEX } else { "; " }, source]);
+        if !sections.is_empty() {
+            self.index += &format!(" ({})", sections.join(", "));
+        }
+    }
+}
+
 /// With no lockfile, or a broken one, the remainders are simply the whole documents.
 pub fn briefing(shelf: &Shelf, slimmed: &[String]) -> Option<Briefing> {
     if slimmed.is_empty() {
@@ -23,17 +52,25 @@ pub fn briefing(shelf: &Shelf, slimmed: &[String]) -> Option<Briefing> {
     let own = shelf.books.iter().filter(|book| book.owner == Owner::Repository);
     let rules: Vec<Rule> = own.flat_map(|book| book.rulebook.rules()).map(|(_, rule)| rule).collect();
     let mut briefing = Briefing::default();
-    let mut names = Vec::new();
-    for source in slimmed {
-        let path = files::inside(&shelf.root, source);
+    let mut sources = slimmed.to_vec();
+    for next in 0..limits::DOCUMENTS {
+        let Some(source) = sources.get(next).cloned() else { break };
+        let path = files::inside(&shelf.root, &source);
         let Ok(text) = path.and_then(|path| files::read_text(&path, limits::DOCUMENT_BYTES)) else { continue };
         let document = Document::new(&text);
-        let remainder = document.remainder(rules.iter().filter(|rule| rule.source == *source));
-        briefing.avoided_tokens += tokens::estimate(&document.text(0..document.lines.len()));
-        briefing.remainders.extend((!remainder.is_empty()).then(|| (source.clone(), remainder)));
-        names.push(source.as_str());
+        // A document that was imported since the slimming is given whole, since the host will not follow the import.
+        briefing.add(&source, &document, if next < slimmed.len() { &rules } else { &[] });
+        for import in document.mentions().filter_map(|written| prose_named(&shelf.root, &source, &written)) {
+            if !sources.contains(&import) {
+                sources.push(import);
+            }
+        }
     }
-    briefing.index =
-        format!("More rules arrive with the calls that they govern. To see them now, read: {}", names.join(", "));
-    Some(briefing)
+    Some(briefing).filter(|briefing| !briefing.index.is_empty())
+}
+
+fn prose_named(root: &Path, importer: &str, written: &str) -> Option<String> {
+    let path = files::inside(root, Path::new(importer).parent()?.join(written)).ok()?;
+    let name = files::slashes(path.strip_prefix(root.canonicalize().ok()?).ok()?);
+    [".md", ".txt"].iter().any(|ending| name.ends_with(ending)).then_some(name)
 }

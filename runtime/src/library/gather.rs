@@ -54,8 +54,10 @@ impl Library {
         findings
     }
 
-    fn gather_start(&self, here: &Shelf, start: Start, findings: &mut Findings) {
-        findings.briefing = briefing(here, self.slimmed(here));
+    fn gather_start(&mut self, here: &Shelf, start: Start, findings: &mut Findings) {
+        let launch = crate::host::claude::launch_root().map(|root| self.shelf(&root));
+        let briefed = |shelf: &Shelf| briefing(shelf, self.slimmed(shelf));
+        findings.briefing = launch.and_then(|shelf| briefed(&shelf)).or_else(|| briefed(here));
         if findings.briefing.is_some() {
             findings.root.get_or_insert_with(|| here.root.clone());
         }

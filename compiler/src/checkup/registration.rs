@@ -1,0 +1,99 @@
+//! Whether a host that is started here would run the hook, and run it once.
+
+use super::{Check, note, ok, problem};
+use crate::project::Project;
+use crate::setup::hooks::{self, HOOK, Registration};
+use crate::setup::settings::Settings;
+use crate::setup::{self, Location, Scope, trust};
+use nunchi_runtime::host::Host;
+use std::path::Path;
+
+const NAME: &str = "registration";
+const ADD_TO_PATH: &str = "add its folder to PATH";
+
+pub fn check(project: &Project, host: Host, binary: Option<&Path>) -> Vec<Check> {
+    let (mut files, mut checks) = (Vec::new(), Vec::new());
+    for location in Location::all(project, host) {
+        match Settings::open(project, location) {
+            Ok(settings) => files.push(settings),
+            Err(error) => {
+                checks.push(problem("settings", error, "see to that file; the host cannot rely on it either"))
+            }
+        }
+    }
+    let init = setup::command_line("init", host);
+    let registrations: Vec<Registration> = files.iter().filter_map(Registration::of).collect();
+    let starters = hooks::starters(&files);
+    let mut faults: Vec<Check> = registrations.iter().filter_map(|one| flaw(one, &init, binary)).collect();
+    if starters.is_empty() {
+        faults.push(problem(NAME, "the hook is not registered", format!("run `{init}`")));
+    } else if !hooks::has_plugin(&files) && registrations.iter().all(|one| is_hidden(project, &one.location)) {
+        let detail = format!("{} is not read when the agent starts in this subfolder", starters.join(" and "));
+        let wider = if host == Host::Claude { init.clone() } else { format!("{init} --user") };
+        faults.push(problem(NAME, detail, format!("start it in the repository's root, or run `{wider}`")));
+    }
+    if starters.len() > 1 {
+        let detail = format!("the hook is doubled: {} each start it at every call", starters.join(" and "));
+        faults.push(problem(NAME, detail, fix_for_doubling(&files, &registrations, host)));
+    }
+    if hooks::has_plugin(&files) && hooks::on_path().is_none() {
+        faults.push(problem(NAME, format!("the plugin looks for {HOOK} on PATH, where it is not"), ADD_TO_PATH));
+    }
+    if let Some((file, key)) = hooks::switched_off(&files) {
+        faults.push(problem(NAME, format!("`{key}` in {file} keeps the hook from running"), "remove that setting"));
+    }
+    if faults.is_empty() {
+        checks.push(ok(NAME, starters.join(" and ")));
+    }
+    checks.extend(faults);
+    // Trust can also be given by a flag or a variable, which leave no record.
+    let steps = registrations.first().map(|one| trust::steps_left(project, &one.location)).unwrap_or_default();
+    checks.extend(steps.into_iter().map(|step| note("trust", "your consent is not on record", step)));
+    checks
+}
+
+fn flaw(registration: &Registration, init: &str, binary: Option<&Path>) -> Option<Check> {
+    let Location { name, scope, host, .. } = &registration.location;
+    let again = match (scope, host) {
+        (Scope::User, _) => format!("run `{init} --user`"),
+        (Scope::Shared, Host::Claude) => format!("run `{init} --shared`"),
+        _ => format!("run `{init}`"),
+    };
+    let missing = registration.missing_events();
+    if !missing.is_empty() {
+        return Some(problem(NAME, format!("{name} does not pass the hook every {}", missing.join(", ")), again));
+    }
+    if registration.handlers.len() > host.events().len() {
+        return Some(problem(NAME, format!("the hook is doubled within {name}"), again));
+    }
+    registration.handlers.iter().find_map(|handler| {
+        let program = handler.program.display();
+        match (handler.executable(), binary) {
+            (None, _) if !handler.program.is_absolute() => {
+                Some(problem(NAME, format!("{name} looks for {program} on PATH, where it is not"), ADD_TO_PATH))
+            }
+            (None, _) => Some(problem(NAME, format!("{name} starts {program}, which is gone"), &again)),
+            // Settings can come with a repository, so a program that they name is never run, even for its version.
+            (Some(found), Some(binary)) if handler.program.is_absolute() && !hooks::is_same_file(&found, binary) => {
+                Some(problem(NAME, format!("{name} starts {program}, which is not this nunchi's hook"), &again))
+            }
+            _ => None,
+        }
+    })
+}
+
+fn is_hidden(project: &Project, settings: &Location) -> bool {
+    project.dir != project.root && settings.scope == Scope::Shared && settings.host != Host::Codex
+}
+
+fn fix_for_doubling(files: &[Settings], registrations: &[Registration], host: Host) -> String {
+    let uninstall = setup::command_line("uninstall", host);
+    let scopes: Vec<Scope> = registrations.iter().map(|one| one.location.scope).collect();
+    match &scopes[..] {
+        _ if hooks::has_plugin(files) => format!("keep one: run `{uninstall}`, or `claude plugin uninstall nunchi`"),
+        [Scope::Local, Scope::Shared] => "run `nunchi init`, which makes the two alike so that they run once".into(),
+        _ => {
+            format!("run `{uninstall}`, then `{}` with the one scope that you want", setup::command_line("init", host))
+        }
+    }
+}

@@ -1,0 +1,94 @@
+//! `nunchi mute` and `nunchi unmute`.
+
+use super::Exit;
+use crate::diagnostic;
+use crate::project::{Project, write_atomically};
+use crate::terminal::{plain, say};
+use anyhow::{Context, Result, anyhow, bail};
+use nunchi_runtime::host::Host;
+use nunchi_runtime::library::Library;
+use nunchi_runtime::preferences::{self, Preferences};
+use nunchi_runtime::{files, limits, places};
+use std::collections::BTreeSet;
+use toml_edit::{Array, DocumentMut};
+
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  nunchi mute git/force-push      Stop delivering that rule to you, in this repository
+  nunchi mute                     List the muted rules
+  nunchi unmute git/force-push    Deliver it again")]
+pub struct Args {
+    /// The rule, as `nunchi explain` and nunchi.lock name it; without it, the muted rules are listed
+    id: Option<String>,
+}
+
+pub fn mute(project: &Project, args: &Args) -> Result<Exit> {
+    let mut muted = load(project)?;
+    let Some(id) = &args.id else { return list(&muted) };
+    let shelf = Library::new(Some(project.places.clone()), Host::default()).shelf(&project.root);
+    let ids: BTreeSet<String> =
+        shelf.books.iter().flat_map(|book| book.rulebook.rules()).map(|(_, rule)| rule.id).collect();
+    if !ids.contains(id) {
+        project.lockfile()?;
+        bail!("no rule is called `{id}`; {}", suggestion(id, &ids).unwrap_or("nunchi.lock lists the ids".into()));
+    }
+    muted.insert(id.clone());
+    save(project, &muted)?;
+    say(plain(format!("Muted {id} for you in this repository. `nunchi unmute {id}` brings it back.")));
+    Ok(Exit::Fine)
+}
+
+pub fn unmute(project: &Project, args: &Args) -> Result<Exit> {
+    let mut muted = load(project)?;
+    let Some(id) = &args.id else { return list(&muted) };
+    if !muted.remove(id) {
+        bail!("`{id}` is not muted; {}", suggestion(id, &muted).unwrap_or("`nunchi mute` lists what is".into()));
+    }
+    save(project, &muted)?;
+    say(plain(format!("{id} applies again.")));
+    Ok(Exit::Fine)
+}
+
+fn list(muted: &BTreeSet<String>) -> Result<Exit> {
+    if muted.is_empty() {
+        say("No rule is muted in this repository.");
+    }
+    muted.iter().map(plain).for_each(say);
+    Ok(Exit::Fine)
+}
+
+/// An id is also found by a part of it, such as its subject without the heading.
+fn suggestion(wrong: &str, ids: &BTreeSet<String>) -> Option<String> {
+    let containing = || ids.iter().find(|id| id.contains(wrong)).map(|id| format!("did you mean `{id}`?"));
+    diagnostic::suggestion(wrong, ids.iter().map(String::as_str)).or_else(containing)
+}
+
+/// Worktrees share what their main checkout has muted.
+fn key(project: &Project) -> String {
+    files::slashes(&places::main_checkout(&project.root))
+}
+
+fn load(project: &Project) -> Result<BTreeSet<String>> {
+    let mut preferences = Preferences::load(&project.places).map_err(|fault| anyhow!(fault))?;
+    Ok(preferences.muted.remove(&key(project)).unwrap_or_default())
+}
+
+/// The file is the person's own, so its comments stay, and so does a symlink to it.
+fn save(project: &Project, muted: &BTreeSet<String>) -> Result<()> {
+    let path = &project.places.preferences;
+    let text = match path.exists() {
+        true => files::read_text(path, limits::DOCUMENT_BYTES)?,
+        false => format!("version = {}\n", preferences::VERSION),
+    };
+    let mut document: DocumentMut = text.parse()?;
+    let table = document.entry("muted").or_insert(toml_edit::table());
+    let table = table.as_table_like_mut().context("`muted` is not a table")?;
+    match muted.is_empty() {
+        true => drop(table.remove(&key(project))),
+        false => {
+            *table.entry(&key(project)).or_insert(toml_edit::Item::None) = toml_edit::value(Array::from_iter(muted))
+        }
+    }
+    write_atomically(path.canonicalize().as_ref().unwrap_or(path), document.to_string().as_bytes())
+}

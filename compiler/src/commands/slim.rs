@@ -1,0 +1,137 @@
+//! `nunchi slim`.
+
+use super::Exit;
+use crate::pipeline;
+use crate::project::Project;
+use crate::setup::git::{self, Exclusion};
+use crate::setup::hooks::{self, Registration};
+use crate::setup::settings::Settings;
+use crate::setup::{Location, Scope};
+use crate::slimming::{Plan, Slimming};
+use crate::terminal::{self, FAINT, GOOD, STRONG, count, paint, plain, say};
+use anyhow::{Result, bail};
+use nunchi_runtime::host::{Host, claude};
+use nunchi_runtime::places::LOCKFILE;
+use nunchi_runtime::tokens;
+use serde_json::json;
+
+/// Stop Claude Code from loading at start-up what the hook delivers later
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  nunchi slim            See what each document costs, and what would be saved
+  nunchi slim --write    Apply that, for you alone; no document is changed
+  nunchi slim --undo     Load every document again")]
+pub struct Args {
+    /// Exclude the documents in .claude/settings.local.json
+    #[arg(long, conflicts_with = "undo")]
+    write: bool,
+    /// Take those exclusions out again
+    #[arg(long)]
+    undo: bool,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn run(project: &Project, args: &Args) -> Result<Exit> {
+    let mut local = Settings::open(project, Location::of(project, Host::Claude, Scope::Local))?;
+    let earlier = Slimming::recorded(&local)?;
+    if args.undo {
+        local.remove::<Slimming>()?;
+        save(project, &local)?;
+        let restored = earlier.unwrap_or_default().slimmed;
+        match restored.len() {
+            _ if args.json => terminal::say_json(&json!({ "restored": restored }))?,
+            0 => say("Nothing is slimmed here."),
+            number => say(format_args!("{} will load again from the next conversation.", count(number, "document"))),
+        }
+        return Ok(Exit::Fine);
+    }
+
+    let compilation = pipeline::compile(project)?;
+    let files = Settings::open_all(project, Host::Claude)?;
+    let plan = Plan::new(project, &compilation, &files);
+    let mut slimming = plan.slimming();
+    if args.write {
+        if !project.lockfile_is(&compilation.text)? {
+            bail!("{LOCKFILE} is out of date; run `nunchi compile` first");
+        }
+        slimming.copied_hooks = needs_own_hooks(&files)? || earlier.is_some_and(|earlier| earlier.copied_hooks);
+        if git::is_tracked(project, &local.location) {
+            bail!(
+                "git tracks {0}, so teammates would get the exclusions; run `git rm --cached {0}`",
+                local.location.name
+            );
+        }
+        if slimming.slimmed.is_empty() { local.remove::<Slimming>().map(drop) } else { local.add(&slimming) }?;
+        save(project, &local)?;
+    }
+    show(&plan, &claude::slimmed(&project.root), args)?;
+    Ok(Exit::Fine)
+}
+
+/// Exclusions apply in subfolders, where a shared registration does not. With no working hook at all, this fails.
+fn needs_own_hooks(files: &[Settings]) -> Result<bool> {
+    if hooks::runs_in_every_folder(files) {
+        return Ok(false);
+    }
+    let mut found = files.iter().filter_map(Registration::of);
+    match found.next().filter(|first| first.location.scope == Scope::Shared && first.works()) {
+        Some(_) if hooks::switched_off(files).is_none() => Ok(true),
+        _ => bail!("no working hook is registered for Claude Code; run `nunchi init` first, or `nunchi doctor`"),
+    }
+}
+
+fn save(project: &Project, local: &Settings) -> Result<()> {
+    local.check_writable()?;
+    local.save()?;
+    let is_in_use = Slimming::recorded(local)?.is_some() || Registration::of(local).is_some();
+    match Exclusion::of(project, &local.location).filter(|_| local.is_changed()) {
+        Some(exclusion) if !is_in_use => exclusion.remove(),
+        Some(exclusion) if git::is_visible(project, &local.location) => exclusion.add(),
+        _ => Ok(()),
+    }
+}
+
+fn show(plan: &Plan, slimmed_now: &[String], args: &Args) -> Result<()> {
+    let (rows, after) = (plan.rows(), plan.text_after());
+    let bytes: usize = rows.iter().map(|row| row.bytes).sum();
+    let tokens: u64 = rows.iter().map(|row| row.estimated_tokens).sum();
+    let tokens_after = tokens::estimate(&after).min(tokens);
+    let planned = plan.slimming().slimmed;
+    if args.json {
+        return terminal::say_json(&json!({
+            "documents": rows,
+            "before": { "bytes": bytes, "estimated_tokens": tokens },
+            "after": { "bytes": after.len(), "estimated_tokens": tokens_after },
+            "slimmed": slimmed_now,
+        }));
+    }
+    if rows.is_empty() {
+        say("Claude Code loads none of this repository's documents at start-up, so there is nothing to slim.");
+        return Ok(());
+    }
+    say(paint(STRONG, "   Bytes  At actions  Must stay  Document"));
+    for row in &rows {
+        let fate = match &row.stays_loaded_because {
+            Some(reason) => paint(FAINT, format_args!("stays loaded: {reason}")),
+            None => paint(GOOD, if slimmed_now.iter().any(|name| name == row.source) { "slimmed" } else { "to slim" }),
+        };
+        let (source, bound, remaining) = (plain(row.source), row.bound_bytes, row.remaining_bytes);
+        say(format_args!("{:>8}  {bound:>10}  {remaining:>9}  {source}  {fate}", row.bytes));
+    }
+    if planned.is_empty() {
+        say("\nSlimming would save nothing here.");
+    } else {
+        let share = 100.0 * (1.0 - after.len() as f64 / bytes as f64);
+        say(format_args!("\nAt start-up: {bytes} bytes become {}, which is {share:.0}% less.", after.len()));
+        say(format_args!("Estimated tokens: {tokens} become {tokens_after}."));
+    }
+    if planned != slimmed_now {
+        say("`nunchi slim --write` applies this, for you alone.");
+    } else if !planned.is_empty() {
+        say("This applies to new conversations. `nunchi slim --undo` takes it back.");
+    }
+    Ok(())
+}
