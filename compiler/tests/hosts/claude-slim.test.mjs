@@ -1,0 +1,115 @@
+// Slimming takes documents out of the start-up request and loses none of their passages.
+
+import assert from "node:assert/strict";
+import test from "node:test";
+import { ALWAYS_ON, DOCUMENTS, HANDBOOK } from "./fixtures/handbook.mjs";
+import { RULES } from "./fixtures/rules.mjs";
+import { assertRan, claude, scratch } from "./harness/index.mjs";
+import { commit, compact, overflowing, prompt, shell, subagent, write } from "./harness/script.mjs";
+
+const ACTIONS = {
+  "commits.md": () => commit("Add a"),
+  "pull-requests.md": () => shell('gh pr create --title "Add a" --body "It was missing."'),
+  "testing.md": () => shell("npm test"),
+  "dependencies.md": () => shell("npm install left-pad"),
+  "releases.md": () => shell("npm publish"),
+  "migrations.md": () => write("migrations/1.sql", "select 1;\n"),
+  "python.md": () => write("src/app.py", "answer = 42\n"),
+  "documentation.md": () => write("docs/guide.md", "# Guide\n"),
+};
+
+const BULLETS = DOCUMENTS.flatMap(({ bullets }) => bullets);
+const missing = (bullets, text) => bullets.filter((bullet) => !text.includes(bullet));
+
+function initialised(t) {
+  const project = scratch(t, HANDBOOK);
+  for (const name of ["gh", "npm"]) project.program(name, "echo ok");
+  project.nunchi("init");
+  return project;
+}
+
+function slimmed(t) {
+  const project = initialised(t);
+  project.nunchi("slim", "--write");
+  return project;
+}
+
+/** Every file in the checkout, ignored ones too. */
+function contents(project) {
+  const names = project.git("ls-files", "--cached", "--others").trimEnd().split("\n");
+  return Object.fromEntries(names.map((name) => [name, project.read(name)]));
+}
+
+test("slimming takes at least 97% of the imported bytes out of the first request", async (t) => {
+  const project = initialised(t);
+  const firstRequest = async (flags) => (await claude(project, [], { flags })).first;
+  const whole = await firstRequest();
+  // The floor is a request without the documents and with nothing in their place.
+  const floor = await firstRequest(["--settings", JSON.stringify({ claudeMdExcludes: ["**/handbook/*.md"] })]);
+
+  project.nunchi("slim", "--write");
+  const slim = await firstRequest();
+
+  const [before, least, after] = [whole, floor, slim].map(({ raw }) => Buffer.byteLength(raw));
+  const share = (before - after) / (before - least);
+  t.diagnostic(`first request: ${before} bytes, ${after} slimmed, ${least} with no imports`);
+  t.diagnostic(`share of the imported bytes taken out: ${(100 * share).toFixed(1)}%`);
+  assert.deepEqual(missing(BULLETS, whole.text), []);
+  assert.ok(before - least >= 76_000);
+  assert.ok(share >= 0.97);
+  assert.ok(slim.text.includes(ALWAYS_ON));
+});
+
+test("the always-on passage reaches a subagent, also after its compaction", async (t) => {
+  const child = subagent("Look around.", [shell("ls"), overflowing(shell("git status"))]);
+
+  const run = await claude(slimmed(t), [child]);
+
+  assert.ok(run.of(child)[0].text.includes(ALWAYS_ON), "it is missing at the start");
+  assert.equal(run.afterCompactions.length, 1);
+  assert.ok(run.afterCompactions[0].text.includes(ALWAYS_ON), "it is missing after compaction");
+});
+
+test("the always-on passage is there after manual and automatic compaction", async (t) => {
+  const steps = [shell("ls"), compact(), prompt("Carry on."), shell("pwd"), overflowing(shell("git status"))];
+
+  const run = await claude(slimmed(t), steps);
+
+  assert.deepEqual(run.afterCompactions.map(({ text }) => text.includes(ALWAYS_ON)), [true, true]);
+});
+
+for (const { name, bullets } of DOCUMENTS) {
+  test(`${name} arrives whole at its action`, async (t) => {
+    const [call, retry] = [ACTIONS[name](), ACTIONS[name]()];
+
+    const run = await claude(slimmed(t), [call, retry]);
+
+    assert.deepEqual(missing(bullets, run.outcome(call).text), []);
+    assertRan(run.outcome(retry));
+  });
+}
+
+test("undoing restores every file, and the documents load again", async (t) => {
+  const project = initialised(t);
+  const before = contents(project);
+
+  project.nunchi("slim", "--write");
+  project.nunchi("slim", "--undo");
+
+  assert.deepEqual(contents(project), before);
+  const run = await claude(project, []);
+  assert.deepEqual(missing([ALWAYS_ON, ...BULLETS], run.first.text), []);
+});
+
+test("replay finds a violation in a transcript from before init", async (t) => {
+  const project = scratch(t, { "CLAUDE.md": RULES });
+  project.addRemote();
+  await claude(project, [shell("git status"), shell("git push --force origin main")]);
+  assert.ok(project.pushed());
+  const before = contents(project);
+
+  const { violations } = project.json("replay");
+
+  assert.equal(violations.length, 1, JSON.stringify(violations));
+  assert.deepEqual(contents(project), before);
+});
