@@ -9,13 +9,12 @@ use crate::project::Project;
 use crate::report::log::Reading;
 use crate::report::savings::Estimated;
 use crate::report::tally::{self, RuleRow};
-use crate::sources::Loading;
+use crate::setup::settings::Settings;
+use crate::slimming::Plan;
 use crate::transcripts::{Transcript, steps};
 use anyhow::Result;
 use jiff::Timestamp;
-use nunchi_runtime::decision::briefing_length;
-use nunchi_runtime::host::claude;
-use nunchi_runtime::library::briefing;
+use nunchi_runtime::host::Host;
 use nunchi_runtime::lockfile::Strength;
 use player::{Player, Violation};
 use serde::Serialize;
@@ -63,7 +62,8 @@ struct Effects {
 
 impl Replay {
     pub fn new(project: &Project, compilation: &Compilation, transcripts: &[Transcript]) -> Result<Self> {
-        let slimmed_documents = worth_slimming(project, compilation);
+        let settings = Settings::open_all(project, Host::Claude).unwrap_or_default();
+        let slimmed_documents = Plan::new(project, compilation, &settings).slimming().slimmed;
         let mut player = Player::new(project, compilation, Vec::new());
         let mut slim =
             (!slimmed_documents.is_empty()).then(|| Player::new(project, compilation, slimmed_documents.clone()));
@@ -121,24 +121,4 @@ impl Effects {
             estimated_net_over_requests: player.net_over_requests,
         }
     }
-}
-
-/// The largest first, for as long as each makes the start lighter and their remainders fit into one message.
-fn worth_slimming(project: &Project, compilation: &Compilation) -> Vec<String> {
-    let shelf = player::library(project, &project.root, &compilation.text, &[]).shelf(&project.root);
-    let mut loaded: Vec<_> =
-        compilation.sources.iter().filter(|source| matches!(source.loading, Loading::AtStart)).collect();
-    loaded.sort_by_key(|source| Reverse(source.text.len()));
-    let (mut chosen, mut length) = (Vec::new(), 0);
-    for source in loaded {
-        chosen.push(source.name.clone());
-        let longer = briefing(&shelf, &chosen).map_or(0, |briefing| briefing_length(&briefing));
-        let room = claude::CHANNEL.context;
-        if longer <= room.limit() && longer < length + room.measure(&source.text) {
-            length = longer;
-        } else {
-            chosen.pop();
-        }
-    }
-    chosen
 }

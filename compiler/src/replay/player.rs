@@ -63,7 +63,7 @@ struct Context {
     lighter: i64,
 }
 
-pub fn library(project: &Project, checkout: &Path, lockfile: &str, slimmed: &[String]) -> Library {
+fn library(project: &Project, checkout: &Path, lockfile: &str, slimmed: &[String]) -> Library {
     let book = Book::new(Owner::Repository, &project.root, Rulebook::new(lockfile));
     Library::fixed(checkout, vec![book], slimmed.to_vec())
 }

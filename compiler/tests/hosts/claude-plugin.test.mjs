@@ -67,6 +67,26 @@ test("without the binary the plugin blocks nothing", async (t) => {
   assert.ok(project.pushed());
 });
 
+test("without the binary the plugin says how to get it, once", async (t) => {
+  const project = await withPlugin(t);
+  const isTold = async () => {
+    const { events } = await claude(project, [], { env: { PATH: project.pathWithoutNunchi } });
+    return JSON.stringify(events).includes("cargo install");
+  };
+
+  assert.deepEqual([await isTold(), await isTold()], [true, false]);
+});
+
+test("doctor sees the plugin come and go", async (t) => {
+  const project = await withPlugin(t);
+  project.nunchi("compile");
+  assert.ok(project.json("doctor").ok);
+
+  await claudeCommand(project, "plugin", "uninstall", "nunchi");
+
+  assert.ok(!project.json("doctor").ok);
+});
+
 test("`nunchi allow` in a prompt lifts a ban until the next prompt", async (t) => {
   const project = await withPlugin(t, `## Git\n- ${NO_FORCE_PUSH}.\n`);
   const { id } = project.json("compile").rules.find(({ strength }) => strength === "block");

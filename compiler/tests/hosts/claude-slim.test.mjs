@@ -1,10 +1,11 @@
 // Slimming takes documents out of the start-up request and loses none of their passages.
 
 import assert from "node:assert/strict";
+import fs from "node:fs";
 import test from "node:test";
 import { ALWAYS_ON, DOCUMENTS, HANDBOOK } from "./fixtures/handbook.mjs";
 import { RULES } from "./fixtures/rules.mjs";
-import { assertRan, claude, scratch } from "./harness/index.mjs";
+import { assertRan, claude, count, scratch } from "./harness/index.mjs";
 import { commit, compact, overflowing, prompt, shell, subagent, write } from "./harness/script.mjs";
 
 const ACTIONS = {
@@ -88,6 +89,22 @@ for (const { name, bullets } of DOCUMENTS) {
     assertRan(run.outcome(retry));
   });
 }
+
+test("a symlinked CLAUDE.md is slimmed, AGENTS.md stays off, and a subfolder is briefed too", async (t) => {
+  const { text, bullets } = DOCUMENTS.find(({ name }) => name === "documentation.md");
+  const project = scratch(t, { "rules/all (v2).md": text, "AGENTS.md": "Only Codex reads this.\n", "src/a.txt": "" });
+  fs.symlinkSync("rules/all (v2).md", `${project.root}/CLAUDE.md`);
+  project.nunchi("init", "--shared");
+  project.nunchi("slim", "--write");
+
+  for (const cwd of [".", "src"]) {
+    const { first } = await claude(project, [], { cwd });
+
+    assert.equal(count(first.text, ALWAYS_ON), 1, cwd);
+    assert.deepEqual(missing(bullets, first.text), bullets, cwd);
+    assert.ok(!first.text.includes("Only Codex reads this."), cwd);
+  }
+});
 
 test("undoing restores every file, and the documents load again", async (t) => {
   const project = initialised(t);

@@ -7,7 +7,7 @@ mod outbox;
 mod retry;
 mod wording;
 
-pub use outbox::{briefing_length, briefing_text};
+pub use outbox::briefing_text;
 
 use crate::document::Freshness;
 use crate::event::{Event, Happening, Reply};

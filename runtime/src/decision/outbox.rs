@@ -73,11 +73,6 @@ pub(super) fn briefing_parcels(briefing: &Briefing) -> Vec<Parcel> {
     std::iter::once(parcel("", &briefing.index)).chain(remainders).collect()
 }
 
-/// What a briefing takes of the room at start-up, in UTF-16 units.
-pub fn briefing_length(briefing: &Briefing) -> usize {
-    briefing_text(briefing).encode_utf16().count()
-}
-
 /// The briefing as the agent gets it.
 pub fn briefing_text(briefing: &Briefing) -> String {
     pack("", &mut briefing_parcels(briefing).into(), Room::Utf16(usize::MAX)).0
