@@ -3,7 +3,7 @@
 use crate::files;
 use crate::fingerprint::Fingerprint;
 use crate::lockfile::Kind;
-use std::collections::HashMap;
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -91,7 +91,7 @@ impl Action {
 
 /// The lines of `text` that `other` does not have as often.
 fn without(text: &str, other: &str) -> String {
-    let mut counts: HashMap<&str, isize> = HashMap::new();
+    let mut counts: BTreeMap<&str, isize> = BTreeMap::new();
     other.lines().for_each(|line| *counts.entry(line.trim()).or_default() += 1);
     let is_extra = |line: &&str| {
         counts.get_mut(line.trim()).is_none_or(|count| {

@@ -58,7 +58,8 @@ pub fn replace_private(path: &Path, content: &[u8]) -> io::Result<()> {
     let folder = path.parent().unwrap_or(Path::new("."));
     create_private_folder(folder)?;
     let mut file = tempfile::NamedTempFile::new_in(folder)?;
-    file.write_all(content)?;
+    // Linux caches one large write as huge pages, and mapping a cache would then make megabytes resident at a touch.
+    content.chunks(64 * 1024).try_for_each(|chunk| file.write_all(chunk))?;
     file.persist(path)?;
     Ok(())
 }

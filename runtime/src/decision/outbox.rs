@@ -82,11 +82,11 @@ pub fn briefing_text(briefing: &Briefing) -> String {
 pub(super) fn pack(lead: &str, queue: &mut VecDeque<Parcel>, room: Room) -> (String, Vec<Sent>) {
     let mut page = Page { text: lead.to_owned(), has_lead: !lead.is_empty(), last: None, runs: Vec::new() };
     let mut sent = Vec::new();
-    let mut charged = 0;
+    let (mut charged, mut used) = (0, room.measure(lead));
     gather_sections(queue);
     while let Some(parcel) = queue.front_mut().filter(|_| room != Room::None) {
         let (heading, body) = page.addition(parcel);
-        let left = room.limit().saturating_sub(room.measure(&page.text) + room.measure(&heading));
+        let left = room.limit().saturating_sub(used + room.measure(&heading));
         let fitting = fitting_length(&body, left, room);
         // A passage is split only if no reply could hold it whole.
         if fitting < body.len()
@@ -95,6 +95,7 @@ pub(super) fn pack(lead: &str, queue: &mut VecDeque<Parcel>, room: Room) -> (Str
             break;
         }
         page.text.extend([&heading, &body[..fitting]]);
+        used += room.measure(&heading) + room.measure(&body[..fitting]);
         let added = &page.text[std::mem::replace(&mut charged, page.text.len())..];
         let note = Note { bytes: added.len() as u64, tokens: tokens::estimate(added), ..parcel.note.clone() };
         if fitting < body.len() {
@@ -151,15 +152,14 @@ impl Page {
 
 /// The most whole lines that fit, or if not even one does, the most characters.
 fn fitting_length(text: &str, left: usize, room: Room) -> usize {
+    if room.measure(text) <= left {
+        return text.len();
+    }
     let mut used = 0;
     let overflows = |(_, c): &(usize, char)| {
         used += room.measure(c.encode_utf8(&mut [0; 4]));
         used > left
     };
-    match text.char_indices().find(overflows) {
-        None => text.len(),
-        Some((end, _)) => {
-            text[..end].rfind('\n').filter(|end| *end > 0).unwrap_or(if left > room.limit() / 2 { end } else { 0 })
-        }
-    }
+    let end = text.char_indices().find(overflows).map_or(text.len(), |(end, _)| end);
+    text[..end].rfind('\n').filter(|end| *end > 0).unwrap_or(if left > room.limit() / 2 { end } else { 0 })
 }

@@ -21,7 +21,7 @@ pub(super) struct Run<'a> {
 
 impl<'a> Run<'a> {
     pub(super) fn new(places: Option<&'a Places>, host: Host, mode: Mode) -> Self {
-        Self { places, host, mode, now: Timestamp::now(), library: Library::new(places.cloned(), host) }
+        Self { places, host, mode, now: Timestamp::now(), library: Library::for_hook(places.cloned(), host) }
     }
 
     pub(super) fn answer(&mut self, mut event: Event, notices: Vec<String>) -> Reply {

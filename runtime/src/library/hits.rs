@@ -75,7 +75,7 @@ impl Library {
                 if found.role != Role::Fires {
                     let (role, action) = (found.role, placed.index);
                     let mark = |rule: Rule| Mark { key: key(shelf, &rule), id: rule.id, role, action };
-                    marks.extend(book.rulebook.rule(found.rule).map(mark));
+                    marks.extend(book.rulebook.rule_without_triggers(found.rule).map(mark));
                 } else if tense == Tense::Coming {
                     let firsts = if found.weight == 0 { &mut exact } else { &mut broad };
                     let first: &Placed = firsts.entry(found.rule).or_insert(placed);
@@ -105,7 +105,10 @@ impl Library {
 
     /// None if the rule is muted, lost the ranking, or has nothing to say.
     pub(super) fn hit(&self, shelf: &Shelf, book: &Book, at: RuleRef, reach: Reach) -> Option<Hit> {
-        let rule = book.rulebook.rule(at)?;
+        let rule = match reach {
+            Reach::Broad(_) if self.only_delivers => book.rulebook.rule_without_triggers(at),
+            _ => book.rulebook.rule(at),
+        }?;
         let slimmed =
             rule.slimmed.filter(|_| book.owner == Owner::Repository && self.slimmed(shelf).contains(&rule.source));
         let mut strength = match reach {

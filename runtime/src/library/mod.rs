@@ -31,6 +31,8 @@ pub struct Library {
     places: Option<Places>,
     host: Host,
     cache: Cache,
+    /// Whether hits are only for sending, so that the many broad ones can do without their triggers.
+    only_delivers: bool,
     /// Set where the rules are given rather than found, and the working tree may have moved on since the calls.
     fixed: Option<Rc<Shelf>>,
     shelves: BTreeMap<PathBuf, Rc<Shelf>>,
@@ -68,7 +70,20 @@ impl Shelf {
 impl Library {
     pub fn new(places: Option<Places>, host: Host) -> Self {
         let (shelves, by_folder) = Default::default();
-        Self { places, host, cache: Cache::Use, fixed: None, shelves, by_folder, preferences: OnceCell::new() }
+        Self {
+            places,
+            host,
+            cache: Cache::Use,
+            only_delivers: false,
+            fixed: None,
+            shelves,
+            by_folder,
+            preferences: OnceCell::new(),
+        }
+    }
+
+    pub(crate) fn for_hook(places: Option<Places>, host: Host) -> Self {
+        Self { only_delivers: true, ..Self::new(places, host) }
     }
 
     /// These books for every action, with `slimmed` taken as slimmed. Touches no state and no cache.

@@ -64,8 +64,7 @@ impl Builder {
         for (_, _, source) in triggers.iter().flat_map(|(_, trigger)| trigger.conditions()) {
             self.pattern(preamble, source).map_err(|cause| format!("rule {}: {cause}", rule.id))?;
         }
-        let json = &serde_json::to_string(rule).map_err(|error| error.to_string())?;
-        let at = RuleRef(self.writer.add(&Stored { witness, json }));
+        let at = self.store(rule, witness).map_err(|error| error.to_string())?;
         let card = self.add_card(rule);
         self.rules.push(at);
         self.header.pins.extend(rule.pin.then_some(at));
@@ -91,6 +90,12 @@ impl Builder {
             self.indexes[trigger.on as usize].get_or_insert_default().add(entry, required);
         }
         Ok(())
+    }
+
+    fn store(&mut self, rule: &Rule, witness: Option<Witness>) -> serde_json::Result<RuleRef> {
+        let triggers = self.writer.add_bytes(&serde_json::to_vec(&rule.triggers)?);
+        let json = &serde_json::to_string(&Rule { triggers: Vec::new(), ..rule.clone() })?;
+        Ok(RuleRef(self.writer.add(&Stored { witness, json, triggers })))
     }
 
     fn add_card(&mut self, rule: &Rule) -> Record {

@@ -56,7 +56,9 @@ struct Header {
 #[derive(Serialize, Deserialize)]
 struct Stored<'a> {
     witness: Option<Witness>,
+    /// All but its triggers, which are most of its bytes and are seldom needed.
     json: &'a str,
+    triggers: Record,
 }
 
 /// One trigger.
@@ -122,6 +124,14 @@ impl Rulebook {
     }
 
     pub fn rule(&self, rule: RuleRef) -> Option<Rule> {
+        let triggers = self.image.bytes(self.image.get::<Stored>(rule.0)?.triggers)?;
+        Some(Rule {
+            triggers: self.image.vouch(serde_json::from_slice(triggers).ok())?,
+            ..self.rule_without_triggers(rule)?
+        })
+    }
+
+    pub(crate) fn rule_without_triggers(&self, rule: RuleRef) -> Option<Rule> {
         self.image.vouch(serde_json::from_str(self.image.get::<Stored>(rule.0)?.json).ok())
     }
 
