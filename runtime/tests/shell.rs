@@ -79,6 +79,8 @@ fn a_here_document_reaches_the_command_that_it_is_fed_to() {
 fn substitutions_run_in_a_here_document_unless_its_delimiter_is_quoted() {
     runs("cat <<EOF\n$(git push)\nEOF", &["git push", "cat"]);
     runs("cat <<EOF\nsay \\$(git push)\nEOF", &["cat"]);
+    runs("cat <<EOF\nsay `git push`, not \\`make\\` or `ls\nEOF", &["git push", "cat"]);
+    runs("cat <<'EOF'\n`git push`\nEOF", &["cat"]);
     runs("cat <<\\EOF\n$(git push)\nEOF", &["cat"]);
     writes("cat >f <<EOF\na $(echo b) c\nEOF", &[("/repo/f", "a b c")]);
 }

@@ -53,6 +53,11 @@ impl Shell<'_> {
     }
 
     pub(super) fn here_document(&mut self, document: HereDocument, setting: &Setting) -> Printed {
+        if document.expands {
+            for script in between_backticks(&document.body) {
+                self.subshell(|shell| shell.deeper(|shell| shell.script(script, setting.inner().hiding_status())))?;
+            }
+        }
         if !(document.expands && document.body.contains("$(")) {
             return Ok(document.body);
         }
@@ -80,6 +85,18 @@ impl Shell<'_> {
         }
         Ok(expanded + &between(at, node.end_byte()))
     }
+}
+
+/// Markdown's code spans really do run in a here-document whose delimiter is not quoted. The grammar misses them.
+fn between_backticks(text: &str) -> Vec<&str> {
+    let mut escaped = false;
+    let is_backtick = |c| {
+        let was_escaped = escaped;
+        escaped = c == '\\' && !was_escaped;
+        c == '`' && !was_escaped
+    };
+    let parts: Vec<&str> = text.split(is_backtick).collect();
+    parts[..parts.len() - 1].iter().copied().skip(1).step_by(2).filter(|script| !script.is_empty()).collect()
 }
 
 fn unquote(text: &str, quote: char) -> &str {
