@@ -183,7 +183,8 @@ impl Run<'_> {
             let own: Vec<_> =
                 directives.iter().zip(&mut governed).filter(|(directive, _)| directive.governs(passage)).collect();
             let own: Vec<_> = own.into_iter().map(|(directive, lines)| (lines.insert(line), directive).1).collect();
-            let is_vague = binding.exact.is_empty() && binding.evidence.iter().all(|evidence| evidence == "any-edit");
+            let is_vague =
+                binding.exact.is_empty() && binding.evidence.iter().all(|evidence| evidence == binding::ANY_EDIT);
             let unbound = binding.demand.clone().filter(|_| {
                 is_vague && own.is_empty() && binding.rest != Rest::Conduct && passage.form != Form::LeadIn
             });

@@ -1,9 +1,9 @@
 //! What is to be done at, before or after an action.
 
 use super::patterns::{self, Command};
-use super::{Binder, Draft, Force};
+use super::{Binder, Draft, Force, Ground};
 use crate::knowledge::{Meaning::*, Topic};
-use crate::passages::Form;
+
 use crate::statements::{Clause, Subject};
 use nunchi_runtime::lockfile::{Kind, Need, Strength, Trigger};
 
@@ -16,7 +16,7 @@ impl<'a, 'k> Binder<'a, 'k> {
             .labels
             .iter()
             .rev()
-            .take(2)
+            .take(3)
             .flat_map(|label| label.clauses())
             .filter(is_timing)
             .map(|clause| (clause, None));
@@ -30,6 +30,7 @@ impl<'a, 'k> Binder<'a, 'k> {
             let main: Vec<&Clause> =
                 sentence.map_or_else(|| self.said.clauses().collect(), |sentence| sentence.iter().collect());
             let needs = if event.is(&[Before]) { self.needs(&main, event) } else { Vec::new() };
+            drafts.extend(self.unknown_event(event));
             for subject in event.named() {
                 let Some((strength, triggers)) = self.moment(event, subject, !needs.is_empty()) else { continue };
                 let why = format!("timed ({}), {}", event.cue.to_lowercase(), subject.text());
@@ -39,11 +40,25 @@ impl<'a, 'k> Binder<'a, 'k> {
                     && !(checks_runs && triggers.iter().any(|trigger| trigger.on == Kind::Write));
                 drafts.push(Draft {
                     needs: if applies { needs.clone() } else { Vec::new() },
-                    ..Draft::new(strength, subject.text(), why, triggers)
+                    ..Draft::new(Ground::Timed, strength, subject.text(), why, triggers)
                 });
             }
         }
         drafts
+    }
+
+    /// "Before rebuilding" names no known activity, but a command that does it will have the word in it.
+    fn unknown_event(&self, event: &Clause) -> Option<Draft> {
+        let word = event
+            .leftover
+            .first()
+            .filter(|_| event.is(&[Before]) && event.leftover.len() < 3 && self.force == Force::Firm)?;
+        let stem = word
+            .strip_suffix("ing")
+            .filter(|stem| stem.len() > 4 && stem.bytes().all(|byte| byte.is_ascii_lowercase()))?;
+        let trigger = Trigger { line: format!(r"^(\S+ )?(run )?[a-z-]*\b{stem}").into(), ..Trigger::on(Kind::Command) };
+        let why = format!("timed ({}), {word}", event.cue.to_lowercase());
+        Some(Draft::new(Ground::Mention, Strength::RequireRead, stem, why, vec![trigger]))
     }
 
     fn moment(&self, event: &Clause, subject: &Subject<'k>, is_checked: bool) -> Option<(Strength, Vec<Trigger>)> {
@@ -52,7 +67,7 @@ impl<'a, 'k> Binder<'a, 'k> {
         let write = |files: String| vec![Trigger { path: files.into(), ..Trigger::on(Kind::Write) }];
         Some(match subject {
             Subject::Command(span) => (
-                stops(is_before || self.force == Force::Firm),
+                stops(is_before || self.force == Force::Firm && event.leftover.len() < 2),
                 vec![Command::innermost(span).filter(|c| !c.only_looks)?.trigger(&self.knowledge.facts)],
             ),
             Subject::Assignment(text) => {
@@ -82,7 +97,17 @@ impl<'a, 'k> Binder<'a, 'k> {
                     .activity()
                     .filter(|activity| !activity.routine && (activity.weighty || is_before || !activity.check))?;
                 let triggers: Vec<Trigger> = activity.exact_triggers().collect();
-                (!triggers.is_empty()).then(|| (stops(activity.weighty || !activity.check || is_checked), triggers))?
+                (!triggers.is_empty()).then(|| {
+                    (
+                        stops(
+                            activity.weighty
+                                || is_checked
+                                || activity.deliberate && event.leftover.len() < 2
+                                || is_before && !activity.check,
+                        ),
+                        triggers,
+                    )
+                })?
             }
             _ => return None,
         })
@@ -176,132 +201,10 @@ impl<'a, 'k> Binder<'a, 'k> {
                 let why = format!("duty ({}), {}", ban.cue.to_lowercase(), topic.id);
                 drafts.push(Draft {
                     needs: needs.clone(),
-                    ..Draft::new(Strength::RequireRead, &topic.id, why, triggers)
+                    ..Draft::new(Ground::Timed, Strength::RequireRead, &topic.id, why, triggers)
                 });
             }
         }
         drafts
-    }
-
-    /// A rule about a call that is hard to take back arrives before it.
-    pub(super) fn activities(&self) -> Vec<Draft> {
-        let stops = |topic: &Topic| {
-            topic.activity().is_some_and(|activity| {
-                activity.weighty || matches!(topic.id.as_str(), "dependency" | "branch" | "subagent" | "worktree")
-            })
-        };
-        let is_about = |clause: &&Clause| !clause.is(&[Reason, After, Permission]);
-        let firm = |sentence: &&Vec<Clause>| {
-            sentence.iter().any(|clause| clause.is_directive() || clause.is_negative())
-                || self.said.sentences.len() == 1
-        };
-        let named = self.said.sentences.iter().filter(firm).flatten().filter(is_about).flat_map(Clause::topics);
-        let mut topics: Vec<&Topic> = named.filter(|topic| stops(topic) && self.force >= Force::Implied).collect();
-        let mut cue = "names";
-        let in_section = self
-            .inherited(|topic| stops(topic) || topic.activity().is_some_and(|activity| !activity.implies.is_empty()));
-        let is_own_topic = |topic: &Topic| in_section.contains(&topic);
-        if !topics.iter().any(|topic| is_own_topic(topic))
-            && (topics.is_empty() || in_section.iter().all(|topic| stops(topic)))
-            && self.said.form != Form::Comment
-        {
-            cue = if topics.is_empty() { "under" } else { "names or is under" };
-            topics.extend(
-                in_section
-                    .iter()
-                    .map(|topic| topic.activity().and_then(|a| self.knowledge.topic(&a.implies)).unwrap_or(topic)),
-            );
-        }
-        let draft = |topic: &Topic| {
-            let triggers = topic.activity()?.exact_triggers().collect();
-            let follows =
-                self.said.labels.last().is_some_and(|label| label.clauses().any(|clause| clause.is(&[After])));
-            let strength = if follows || (!topic.is_weighty() && self.force < Force::Firm) {
-                Strength::Inject
-            } else {
-                Strength::RequireRead
-            };
-            Some(Draft::new(strength, &topic.id, format!("{cue} activity {}", topic.id), triggers))
-        };
-        topics.into_iter().filter_map(draft).collect()
-    }
-
-    /// "Always use `uv run pytest`" is about a call of `pytest` in any other form.
-    pub(super) fn forms(&self) -> Vec<Draft> {
-        let facts = &self.knowledge.facts;
-        let mut drafts = Vec::new();
-        for clause in
-            self.said.clauses().filter(|clause| clause.is_directive() || (clause.has(Use) && clause.role.is_none()))
-        {
-            let strength =
-                if clause.is(&[Obligation]) || clause.has(Only) { Strength::RequireRead } else { Strength::Inject };
-            let flags: Vec<&str> = clause
-                .subjects
-                .iter()
-                .filter(|subject| matches!(subject, Subject::Flag(_)))
-                .map(Subject::text)
-                .collect();
-            for span in
-                clause.subjects.iter().filter(|subject| matches!(subject, Subject::Command(_))).map(Subject::text)
-            {
-                let Some(command) = Command::innermost(span).filter(|command| !command.only_looks) else { continue };
-                let mut trigger = command.base(facts).trigger(facts);
-                match (command.wrapper(), flags.first().copied().or(command.options().next().map(String::as_str))) {
-                    (Some(wrapper), _) if !wrapper.starts_with('-') => {
-                        trigger.not_prefix.add(patterns::escape(&wrapper))
-                    }
-                    (_, Some(option)) if strength > Strength::Inject || !flags.is_empty() => {
-                        trigger.not_line.add(patterns::option(option))
-                    }
-                    _ => continue,
-                }
-                drafts.push(Draft::new(
-                    strength,
-                    &command.base(facts).words.join(" "),
-                    format!("a form of {}", command.program()),
-                    vec![trigger],
-                ));
-            }
-        }
-        drafts
-    }
-
-    /// An instruction that names a path is about writing there, unless it says to read it.
-    pub(super) fn paths(&self) -> Vec<Draft> {
-        let is_instruction = |clause: &&Clause| (clause.is_directive() || clause.is_negative()) && !clause.has(Read);
-        let is_specific = |path: &&Subject| matches!(path, Subject::Path(path) if !matches!(path.trim_matches(['/', '.', '*']), "src" | "lib" | "app" | "packages" | ""));
-        let in_heading = self
-            .said
-            .labels
-            .last()
-            .into_iter()
-            .flat_map(|label| label.clauses())
-            .filter(|clause| !clause.has(Read) && self.force == Force::Firm);
-        let has_duty = self.said.clauses().any(|clause| clause.is(&[Obligation]));
-        let opening = self.said.clauses().take(1).filter(|clause| has_duty && !clause.has(Read));
-        let paths: Vec<&Subject> = self
-            .said
-            .clauses()
-            .filter(is_instruction)
-            .chain(opening)
-            .chain(in_heading)
-            .flat_map(Clause::named)
-            .filter(is_specific)
-            .collect();
-        let draft = |path: &&Subject| {
-            let trigger = Trigger { path: self.files(path)?.into(), ..Trigger::on(Kind::Write) };
-            Some(Draft::new(Strength::Inject, path.text(), format!("names path {}", path.text()), vec![trigger]))
-        };
-        let tools =
-            self.said.clauses().flat_map(Clause::named).filter(|subject| matches!(subject, Subject::McpTool(_))).map(
-                |tool| {
-                    let trigger = Trigger {
-                        name: format!("^{}", patterns::escape(tool.text().trim_end_matches('*'))).into(),
-                        ..Trigger::on(Kind::Tool)
-                    };
-                    Draft::new(Strength::Inject, tool.text(), format!("names tool {}", tool.text()), vec![trigger])
-                },
-            );
-        paths.iter().take(4).filter_map(draft).chain(tools).collect()
     }
 }

@@ -2,11 +2,22 @@
 
 mod bans;
 mod broad;
+mod content;
 mod duties;
+mod force;
+mod implied;
+mod mentions;
 pub mod patterns;
 mod scope;
+mod violations;
 
-use crate::knowledge::{Concept, Knowledge, Meaning::*, Topic};
+pub use broad::ANY_EDIT;
+#[cfg(test)]
+pub use content::idiom;
+
+use force::Force;
+
+use crate::knowledge::{Knowledge, Meaning::*, Topic};
 use crate::passages::{Form, is_shell};
 use crate::sources::Source;
 use crate::statements::{Clause, Statements, Subject};
@@ -15,6 +26,7 @@ use nunchi_runtime::lockfile::{Kind, Need, Strength, Trigger};
 /// Exact triggers of one strength, for one reason.
 #[derive(Clone, Default)]
 pub struct Draft {
+    pub ground: Ground,
     pub strength: Strength,
     /// What the rule is named after.
     pub subject: String,
@@ -25,9 +37,21 @@ pub struct Draft {
     pub needs: Vec<Need>,
 }
 
+/// What kind of statement a draft comes from.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Ground {
+    /// Its triggers are meant to catch a violation.
+    Ban,
+    Timed,
+    Activity,
+    /// It names a command, path or tool that the agent may never reach unless it is told.
+    #[default]
+    Mention,
+}
+
 impl Draft {
-    pub fn new(strength: Strength, subject: &str, why: String, triggers: Vec<Trigger>) -> Self {
-        Self { strength, subject: subject.to_owned(), why, triggers, ..Self::default() }
+    pub fn new(ground: Ground, strength: Strength, subject: &str, why: String, triggers: Vec<Trigger>) -> Self {
+        Self { ground, strength, subject: subject.to_owned(), why, triggers, ..Self::default() }
     }
 }
 
@@ -61,16 +85,6 @@ pub enum Rest {
     KeptOn,
 }
 
-/// How surely a passage is a rule.
-#[derive(Clone, Copy, PartialEq, PartialOrd)]
-enum Force {
-    /// A description, a feature list or a catalogue of commands.
-    None,
-    /// No cue, but it stands where rules stand.
-    Implied,
-    Firm,
-}
-
 struct Binder<'a, 'k> {
     said: &'a Statements<'k>,
     source: &'a Source,
@@ -78,111 +92,74 @@ struct Binder<'a, 'k> {
     force: Force,
 }
 
-pub fn idiom(concept: &Concept) -> Trigger {
-    let write = Trigger::on(Kind::Write);
-    match concept.in_comments {
-        true => Trigger { text: concept.idiom.as_str().into(), ..write },
-        false => Trigger { code: concept.idiom.as_str().into(), ..write },
-    }
-}
-
 pub fn bind<'k>(said: &Statements<'k>, source: &Source, knowledge: &'k Knowledge) -> Binding {
-    let binder = Binder { said, source, knowledge, force: force(said, source) };
-    let demands = |clause: &&Clause| clause.is(&[Prohibition, Obligation]);
+    let mut binder = Binder { said, source, knowledge, force: force::of(said, source) };
+    let in_topical_document = !said.document.is_empty() || binder.document_files().is_some();
+    if in_topical_document && binder.force < Force::Implied {
+        binder.force = Force::Implied;
+    }
+    let has = |role| said.clauses().any(|clause| clause.is(&[role]));
+    let demand = said.clauses().find(|clause| clause.is(&[Prohibition, Obligation]) && !clause.is_aside);
     let mut binding = Binding {
         recommended: binder.recommended(),
-        demand: said.clauses().find(demands).map(|clause| clause.cue.to_lowercase()),
-        wants_consent: said.clauses().any(|clause| clause.is(&[Consent]))
-            && said.clauses().any(|clause| clause.is(&[Prohibition])),
+        demand: demand.map(|clause| clause.cue.to_lowercase()),
+        wants_consent: has(Consent) && has(Prohibition),
         ..Binding::default()
     };
     let bans = binder.bans();
-    let in_topical_document = !said.document.is_empty() || binder.document_files().is_some();
     if binder.is_conduct() && bans.is_empty() {
         return Binding { rest: Rest::Conduct, ..binding };
     }
-    let is_rule = binder.force > Force::None || in_topical_document;
-    let mut precise = binder.without();
-    precise.extend(
-        bans.into_iter().filter(|ban| !precise.iter().any(|duty| duty.subject == ban.subject)).collect::<Vec<_>>(),
-    );
-    if is_rule
-        || said.form == Form::Comment
-        || said.labels.iter().flat_map(|label| label.clauses()).any(|clause| clause.is(&[Before]))
-    {
-        precise.extend(binder.timed());
-    }
-    if is_rule && said.form != Form::Comment {
-        // A passage that names the violation itself has no more to say at every call of its section's kind.
-        let is_settled = !precise.is_empty()
-            && said.sentences.len() <= 2
-            && !in_topical_document
-            && precise
-                .iter()
-                .all(|draft| draft.triggers.iter().all(|t| t.on != Kind::Write) && !draft.why.contains("path"));
-        let general = if is_settled { Vec::new() } else { binder.activities() };
-        let looser = binder.forms().into_iter().chain(general).chain(binder.paths());
-        let looser: Vec<Draft> =
-            looser.filter(|draft| !precise.iter().any(|known| known.subject == draft.subject)).collect();
-        let only_bans_calls =
-            is_settled && precise.iter().all(|draft| !draft.why.starts_with("timed") || !draft.needs.is_empty());
-        precise.extend(looser);
-        if !only_bans_calls {
-            let broad = binder.broad(!precise.is_empty());
-            (binding.broad, binding.evidence) = (broad.triggers, broad.evidence);
-            binding.slimmed = broad.is_about_code.then_some(Strength::Inject);
+    let mut exact = binder.without();
+    let mut add = |drafts: Vec<Draft>| {
+        let known = exact.len();
+        for draft in drafts {
+            let is_new = !exact[..known].iter().any(|earlier| earlier.subject == draft.subject);
+            exact.extend(is_new.then_some(draft));
         }
+    };
+    add(bans);
+    if binder.force >= Force::Implied || said.form == Form::Comment {
+        add(binder.timed());
     }
-    binding.exact = precise;
+    // A short passage that names the violating call itself, or is checked, has no more to say at other calls.
+    let is_closed = |draft: &Draft| {
+        let on_calls = draft.triggers.iter().all(|trigger| trigger.on != Kind::Write && trigger.text.is_empty());
+        draft.ground == Ground::Ban && (on_calls || draft.strength == Strength::Block) || !draft.needs.is_empty()
+    };
+    let says_more = |clause: &Clause| clause.is_directive() && clause.topics().any(Topic::is_weighty);
+    let is_settled = !exact.is_empty()
+        && exact.iter().all(is_closed)
+        && said.sentences.len() <= 2
+        && !said.clauses().any(says_more)
+        && !in_topical_document;
+    if binder.force >= Force::Implied && said.form != Form::Comment {
+        let general = match is_settled {
+            true => Vec::new(),
+            false => [
+                binder.activities(),
+                binder.gates(),
+                binder.commands(),
+                binder.alternatives(),
+                binder.paths(),
+                binder.tools(),
+            ]
+            .concat(),
+        };
+        let looser = binder.forms().into_iter().chain(general);
+        let looser: Vec<Draft> =
+            looser.filter(|draft| !exact.iter().any(|known| known.subject == draft.subject)).collect();
+        exact.extend(looser);
+    }
+    let is_timed_comment = said.form == Form::Comment && (has(After) || has(Obligation));
+    if !is_settled && (binder.force > Force::None && said.form != Form::Comment || is_timed_comment) {
+        let broad = binder.broad(!exact.is_empty());
+        (binding.broad, binding.evidence) = (broad.triggers, broad.evidence);
+        binding.slimmed = broad.is_about_code.then_some(Strength::Inject);
+    }
+    binding.exact = exact;
     binder.settle(&mut binding, in_topical_document);
     binding
-}
-
-fn force(said: &Statements, source: &Source) -> Force {
-    let is_firm = |clause: &Clause| clause.is_directive() || clause.is(&[Prohibition, Discouragement]);
-    let opens_with = |test: fn(&Subject) -> bool| {
-        said.clauses().next().is_some_and(|first| {
-            first.role.is_none() && first.leftover.is_empty() && !first.has_verb() && first.subjects.iter().any(test)
-        })
-    };
-    let is_command = |subject: &Subject| matches!(subject, Subject::Command(_));
-    let has_mood =
-        said.clauses().any(|clause| clause.is(&[Prohibition, Discouragement, Obligation, Advice, Contrast, Before]));
-    let section = said.section_is();
-    let lists_commands = said.clauses().any(|clause| clause.subjects.iter().any(is_command))
-        && said.clauses().count() <= 3
-        && said.form != Form::Paragraph
-        && said
-            .clauses()
-            .find(|clause| clause.subjects.iter().any(is_command))
-            .is_some_and(|clause| clause.leftover.is_empty() && !clause.has_verb());
-    let only_shows_commands = said.samples.iter().any(|sample| is_shell(&sample.language))
-        && said.clauses().all(|clause| clause.leftover.len() < 6);
-    let is_entry = opens_with(is_command) || lists_commands || only_shows_commands;
-    let led_by_rule = said.labels.last().is_some_and(|label| {
-        label.polarity.is_some() || label.clauses().any(|clause| clause.is(&[Obligation, Prohibition, Before]))
-    });
-    let names_code =
-        said.clauses().flat_map(Clause::named).any(|subject| matches!(subject, Subject::Name(_) | Subject::Path(_)));
-    let is_listed = !matches!(said.form, Form::Paragraph | Form::LeadIn);
-    let in_topical_section =
-        said.labels.iter().flat_map(|label| label.clauses()).flat_map(Clause::topics).next().is_some();
-    if said.form == Form::LeadIn && !has_mood || is_entry && !has_mood && !led_by_rule {
-        Force::None
-    } else if said.clauses().any(is_firm) || led_by_rule {
-        Force::Firm
-    } else if section == Some(Rules) || has_mood || source.name.contains("/rules/") {
-        Force::Implied
-    } else if section == Some(Reference) && !(in_topical_section && names_code) || said.labels.is_empty() && !is_listed
-    {
-        Force::None
-    } else if (is_listed && (names_code || in_topical_section))
-        || (in_topical_section && (names_code || !said.samples.is_empty()))
-    {
-        Force::Implied
-    } else {
-        Force::None
-    }
 }
 
 impl Binder<'_, '_> {
@@ -204,12 +181,12 @@ impl Binder<'_, '_> {
     fn recommended(&self) -> Vec<String> {
         let has_ban = self.said.clauses().any(Clause::is_negative);
         let is_offered = |clause: &&Clause| {
+            let is_listed = clause.leftover.is_empty() && !has_ban;
             !clause.is_negative()
                 && !clause.is(&[Reason, Condition, Before, After])
                 && (clause.is_directive()
-                    || clause.has(Use)
-                    || clause.has(Run)
-                    || (clause.leftover.is_empty() && !has_ban))
+                    || is_listed
+                    || (clause.has(Use) || clause.has(Run)) && clause.leftover.len() < 2)
         };
         let spelled = |subject: &Subject| match subject {
             Subject::Command(span) => Some(span.clone()),
@@ -235,16 +212,12 @@ impl Binder<'_, '_> {
                     Rest::Procedure
                 }
                 Force::Firm => Rest::NoAction,
-                Force::Implied | Force::None => Rest::Description,
+                Force::Implied | Force::Note | Force::None => Rest::Description,
             };
             return;
         }
         // "Use `make ci`" must be known before the agent thinks of it; a ban or a timed duty can wait for its call.
-        let awaits_call = |draft: &Draft| {
-            !draft.why.starts_with("names path")
-                && !draft.why.starts_with("names tool")
-                && !draft.why.starts_with("a form")
-        };
+        let awaits_call = |draft: &Draft| draft.ground != Ground::Mention;
         let is_sure = in_topical_document
             || binding.slimmed.is_some()
             || (binding.exact.iter().any(awaits_call) && self.said.sentences.len() <= 3);

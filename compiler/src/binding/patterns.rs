@@ -57,7 +57,7 @@ impl Command {
         };
         let commands = actions.into_iter().filter(|action| action.kind == Kind::Command).map(command);
         commands
-            .filter(|command| command.words.first().is_some_and(|program| !["cd", ":"].contains(&program.as_str())))
+            .filter(|command| command.words.first().is_some_and(|program| !["cd", ":", ""].contains(&program.as_str())))
             .collect()
     }
 
@@ -127,6 +127,21 @@ impl Command {
         }
         trigger
     }
+}
+
+/// A call of any of these programs.
+pub fn programs<'a>(names: impl IntoIterator<Item = &'a String>) -> Trigger {
+    let names: Vec<String> = names.into_iter().map(|name| escape(name)).collect();
+    Trigger { line: format!("^({})( |$)", names.join("|")).into(), ..Trigger::on(Kind::Command) }
+}
+
+pub fn tool(name: &str) -> Trigger {
+    Trigger { name: format!("^{}", escape(name).replace(r"\*", ".*")).into(), ..Trigger::on(Kind::Tool) }
+}
+
+/// A command that adds the package, with any package manager.
+pub fn installation(package: &str) -> String {
+    format!(r"^(npm|pnpm|yarn|bun|pip3?|uv|uv pip|poetry|cargo) (add|install|i)( .*)? {}([ @=]|$)", escape(package))
 }
 
 fn argument(word: &str) -> String {
@@ -207,7 +222,12 @@ pub fn code(written: &str) -> String {
     // `print()` and `print(...)` both mean any call.
     let call = ["()", "(...)", "(…)"].iter().find_map(|ending| written.strip_suffix(ending));
     let name = call.unwrap_or(written);
-    let body = escape(name).replace(r"\.\.\.", ".*").replace('…', ".*").replace(r"\.\*", r"\.\w+").replace(' ', r"\s+");
+    let body = escape(name)
+        .replace(r"\.\.\.", ".*")
+        .replace('…', ".*")
+        .replace(r"\.\*", r"\.\w+")
+        .replace(r"_\*", r"_\w+")
+        .replace(' ', r"\s+");
     let start = match name.starts_with(is_word) {
         true if call.is_some() && !name.contains(['.', ':']) && !name.ends_with('!') => r"(^|[^.\w])",
         true => r"\b",

@@ -29,7 +29,7 @@ impl<'k> Binder<'_, 'k> {
     }
 
     /// A write to the files where a rule about content holds: those that it names, else those of its section, else any source.
-    pub(super) fn write_in(&self, within: &[&Subject<'k>], outside: &[&Subject<'k>]) -> Trigger {
+    pub(super) fn write_in(&self, within: &[&Subject<'k>], outside: &[Subject<'k>]) -> Trigger {
         let mut trigger = Trigger::on(Kind::Write);
         let of_class = |is_language: bool| {
             let is_wanted = |topic: &Topic| {
@@ -68,8 +68,11 @@ impl<'k> Binder<'_, 'k> {
         if let Some(files) = self.document_files() {
             trigger.path.add(files);
         }
-        if !is_typed {
-            trigger.path.add(SOURCE);
+        match (is_typed, trigger.path == "{tests}".into()) {
+            (true, _) => {}
+            // Tests come in formats of their own.
+            (false, true) => trigger.not_path.add("{docs}"),
+            (false, false) => trigger.path.add(SOURCE),
         }
         outside.iter().filter_map(|place| self.files(place)).for_each(|files| trigger.not_path.add(files));
         trigger
@@ -83,7 +86,8 @@ impl<'k> Binder<'_, 'k> {
     }
 
     pub(super) fn any_of(&self, mut patterns: Vec<String>) -> Option<String> {
-        patterns.dedup();
+        let mut seen = std::collections::HashSet::new();
+        patterns.retain(|pattern| seen.insert(pattern.clone()));
         if patterns.len() > 1 {
             let named = self.knowledge.named_patterns();
             patterns

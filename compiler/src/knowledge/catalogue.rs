@@ -35,6 +35,10 @@ pub struct Activity {
     pub spellings: Vec<String>,
     pub weighty: bool,
     pub bannable: bool,
+    pub deliberate: bool,
+    named: bool,
+    #[serde(skip)]
+    pub(super) pattern: Option<String>,
     pub check: bool,
     pub has_message: bool,
     pub routine: bool,
@@ -57,6 +61,7 @@ pub struct Kind {
 pub struct Language {
     pub path: String,
     pub fences: Vec<String>,
+    pub replaces: String,
 }
 
 #[derive(Default, Deserialize)]
@@ -88,6 +93,9 @@ pub struct Facts {
     pub script_runners: Vec<String>,
     pub templates: String,
     pub keywords: Vec<String>,
+    pub everyday: Vec<String>,
+    pub branches: Vec<String>,
+    pub libraries: Vec<String>,
     pub extensions: Vec<String>,
 }
 
@@ -133,6 +141,18 @@ impl Activity {
         self.triggers.extend(lines.map(|line| Trigger { line: line.into(), ..Trigger::on(lockfile::Kind::Command) }));
     }
 
+    /// Joins the plain command lines into one pattern, which the lockfile then names once.
+    pub(super) fn name_commands(&mut self, id: &str) {
+        let on_line = |line| Trigger { line, ..Trigger::on(lockfile::Kind::Command) };
+        let named = self.named;
+        let plain = self.triggers.extract_if(.., |trigger| named && *trigger == on_line(trigger.line.clone()));
+        let lines: Vec<String> = plain.flat_map(|trigger| trigger.line.0).collect();
+        if !lines.is_empty() {
+            self.pattern = Some(lines.join("|"));
+            self.triggers.insert(0, on_line(format!("{{{id}-command}}").into()));
+        }
+    }
+
     pub fn exact_triggers(&self) -> impl Iterator<Item = Trigger> {
         self.triggers.iter().filter(|trigger| trigger.is_exact()).cloned()
     }
@@ -141,6 +161,18 @@ impl Activity {
 impl Topic {
     pub fn activity(&self) -> Option<&Activity> {
         if let Class::Activity(activity) = &self.class { Some(activity) } else { None }
+    }
+
+    pub fn job(&self) -> &str {
+        if let Class::Tool(tool) = &self.class { &tool.job } else { "" }
+    }
+
+    pub fn programs(&self) -> &[String] {
+        if let Class::Tool(tool) = &self.class { &tool.programs } else { &[] }
+    }
+
+    pub fn is_package_manager(&self) -> bool {
+        self.job().ends_with("-packages")
     }
 
     pub fn is_weighty(&self) -> bool {

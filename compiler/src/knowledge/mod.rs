@@ -64,6 +64,7 @@ impl Knowledge {
                 Class::Activity(activity) => {
                     let own = additions.commands.get(&topic.id).into_iter().flatten();
                     activity.add_commands(own.map(|command| command_pattern(command, &facts)));
+                    activity.name_commands(&topic.id);
                 }
                 _ => {}
             }
@@ -99,6 +100,7 @@ impl Knowledge {
     pub fn named_patterns(&self) -> BTreeMap<String, String> {
         let named = |topic: &Topic| match &topic.class {
             Class::Kind(kind) if kind.named => Some((topic.id.clone(), kind.path.clone())),
+            Class::Activity(activity) => Some((format!("{}-command", topic.id), activity.pattern.clone()?)),
             _ => None,
         };
         self.topics.iter().filter_map(named).collect()
@@ -132,7 +134,7 @@ impl Knowledge {
         let most = |known: bool| {
             self.lexicons.iter().zip(&counts).filter(|(l, _)| l.has_cues() == known).map(|(_, n)| *n).max()
         };
-        unknown_script || most(false) > most(true)
+        unknown_script || most(false) > most(true).max(Some(1))
     }
 
     pub fn is_japanese(text: &str) -> bool {

@@ -161,8 +161,14 @@ impl Cutter<'_> {
         for line in
             (block.start + 1..block.end - 1).filter(|line| !text(*line).is_empty() && !text(*line).starts_with('#'))
         {
-            let above = text(line - 1).strip_prefix('#').map(|comment| (line - 1, text(line), comment));
-            if let Some((start, command, comment)) = text(line).split_once(" # ").map(|(a, b)| (line, a, b)).or(above) {
+            let start =
+                (block.start + 1..line).rev().take_while(|above| text(*above).starts_with('#')).last().unwrap_or(line);
+            let (command, beside) = text(line).split_once(" # ").unwrap_or((text(line), ""));
+            let (start, comment) = match beside {
+                "" => (start, (start..line).map(|above| text(above).trim_start_matches('#')).collect::<String>()),
+                _ => (line, beside.to_owned()),
+            };
+            if !comment.is_empty() {
                 found.push((start..line + 1, format!("`{}`: {}", command.trim().replace('`', "'"), comment.trim())));
             }
         }

@@ -10,7 +10,7 @@ pub use configured::{apply_corrections, check_examples, own_rules};
 pub use probe::{Probe, command_actions, example_actions};
 pub use render::{inline, render};
 
-use crate::binding::{Binding, Draft, Rest};
+use crate::binding::{Binding, Draft, Ground, Rest};
 use crate::corrections::Correction;
 use crate::corrections::directive::Directive;
 use crate::knowledge::Facts;
@@ -84,12 +84,12 @@ pub fn of_passage(
                 let is_taken = |subject: &&String| drafts.iter().any(|draft| draft.subject == **subject);
                 let subject =
                     binding.evidence.iter().find(|subject| !is_taken(subject)).map_or("related", String::as_str);
-                drafts.push(Draft::new(Strength::Inject, subject, why, binding.broad));
+                drafts.push(Draft::new(Ground::Mention, Strength::Inject, subject, why, binding.broad));
             }
         }
     }
     if drafts.is_empty() && directives.iter().any(|directive| directive.correction.pin) {
-        drafts.push(Draft::new(Strength::Inject, "pin", "pinned".into(), Vec::new()));
+        drafts.push(Draft::new(Ground::Mention, Strength::Inject, "pin", "pinned".into(), Vec::new()));
     }
     let place = |(index, draft): (usize, Draft)| {
         let why = if draft.doubt.is_empty() {
@@ -112,8 +112,7 @@ pub fn of_passage(
         };
         directives.iter().for_each(|directive| directive.correction.amend(&mut rule, facts));
         rule.pin &= index == 0;
-        let is_ban =
-            draft.strength == Strength::Block || draft.why.starts_with("prohibition") || draft.why.ends_with("rivals");
+        let is_ban = draft.strength == Strength::Block || draft.ground == Ground::Ban;
         let wants_consent = binding.wants_consent && is_ban && directives.is_empty();
         Placed {
             rule,
@@ -134,7 +133,7 @@ fn redirect(binding: &mut Binding, correction: &Correction, source: &Source, fac
         let named = [&correction.command, &correction.path, &correction.text, &correction.read, &correction.tool];
         let subject = named.iter().find_map(|list| list.0.first().cloned()).unwrap_or_else(|| own[0].on.to_string());
         let is_sure = own.iter().all(|trigger| trigger.on <= Kind::Brief);
-        binding.exact = vec![Draft::new(default_strength(&own), &subject, "directive".into(), own)];
+        binding.exact = vec![Draft::new(Ground::Mention, default_strength(&own), &subject, "directive".into(), own)];
         binding.broad.clear();
         binding.slimmed =
             is_sure.then_some(if binding.demand.is_some() { Strength::RequireRead } else { Strength::Inject });
@@ -148,6 +147,7 @@ fn redirect(binding: &mut Binding, correction: &Correction, source: &Source, fac
             .filter(|trigger| trigger.weight == best)
             .map(|trigger| Trigger { weight: 0, ..trigger });
         binding.exact.push(Draft::new(
+            Ground::Mention,
             strength,
             binding.evidence.first().map_or("", String::as_str),
             "directive".into(),

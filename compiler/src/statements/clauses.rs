@@ -17,11 +17,17 @@ pub struct Clause<'k> {
     pub subjects: Vec<Subject<'k>>,
     pub within: Vec<Subject<'k>>,
     pub outside: Vec<Subject<'k>>,
+    /// The branches that a push goes to.
+    pub targets: Vec<String>,
     /// Verbs, manners, `only` and `imperative`.
     pub marks: Vec<Meaning>,
     pub leftover: Vec<String>,
+    /// How many of those only describe or name other things, and so cannot narrow a ban on its subjects.
+    pub harmless: usize,
     /// Clauses between two pauses share a number.
     pub segment: usize,
+    /// Whether it stands in brackets.
+    pub is_aside: bool,
 }
 
 pub type Sentence<'k> = Vec<Clause<'k>>;
@@ -46,6 +52,16 @@ impl<'k> Clause<'k> {
 
     pub fn has(&self, mark: Meaning) -> bool {
         self.marks.contains(&mark)
+    }
+
+    /// A ban with no verb, as in "no `any`", which could as well be a remark.
+    pub fn is_terse(&self) -> bool {
+        self.is(&[Prohibition])
+            && !self.has_verb()
+            && self.cue.is_ascii()
+            && !self.cue.contains([' ', '\''])
+            && self.cue.len() <= 5
+            && !self.cue.eq_ignore_ascii_case("never")
     }
 
     pub fn has_verb(&self) -> bool {
@@ -82,11 +98,25 @@ pub(super) fn sentences<'k>(text: &str, tokens: Vec<Token<'k>>) -> Vec<Sentence<
                 .iter()
                 .all(|token| matches!(token.what, What::Subject(_) | What::Comma) || token.means(&[Filler, Generated]));
             let narrows = aside.first().is_some_and(|token| token.means(&[Within, Outside, Only]));
-            if lists || narrows { main.extend(aside) } else { asides.push(aside) }
+            let follows_cue = main.last().is_some_and(|token: &Token| token.means(&MOODS));
+            if lists && !follows_cue || narrows {
+                let spans = aside
+                    .iter()
+                    .filter(|token| matches!(token.subject(), Some(Subject::Name(_) | Subject::Command(_))));
+                let are_examples =
+                    lists && spans.count() + usize::from(aside.first().is_some_and(|first| first.means(&[Filler]))) > 1;
+                main.extend(are_examples.then_some(Token { what: What::Open, ..token }));
+                main.extend(aside);
+            } else {
+                asides.push(aside);
+            }
         }
-        let parts: Vec<&[Token]> = std::iter::once(&main).chain(&asides).flat_map(|tokens| segments(tokens)).collect();
-        let sentence: Sentence =
-            parts.into_iter().enumerate().flat_map(|(number, segment)| clauses(text, segment, number)).collect();
+        let mut parts: Vec<(&[Token], bool)> = segments(&main).into_iter().map(|part| (part, false)).collect();
+        parts.extend(asides.iter().flat_map(|aside| segments(aside)).map(|part| (part, true)));
+        let mut sentence = Sentence::new();
+        for (number, (part, is_aside)) in parts.into_iter().enumerate() {
+            sentence.extend(clauses(text, part, number).into_iter().map(|clause| Clause { is_aside, ..clause }));
+        }
         sentences.extend((!sentence.is_empty()).then_some(sentence));
     }
     sentences
@@ -152,6 +182,8 @@ fn clauses<'k>(text: &str, tokens: &[Token<'k>], segment: usize) -> Vec<Clause<'
         ..Clause::default()
     };
     let mut place: Option<Meaning> = None;
+    // Where the current item of a list began: at which token, and after how many leftover words.
+    let mut item = (0, 0);
     for (index, token) in tokens.iter().enumerate() {
         let written = &text[token.at.clone()];
         let rest_names_something = || tokens[index + 1..].iter().any(|token| token.cue().is_none());
@@ -167,7 +199,42 @@ fn clauses<'k>(text: &str, tokens: &[Token<'k>], segment: usize) -> Vec<Clause<'
                 continue;
             }
             What::Unknown => {
+                let follows_span = tokens[..index]
+                    .iter()
+                    .rfind(|t| !t.cue().is_some_and(|cue| super::is_label(cue.means)))
+                    .and_then(Token::subject);
+                let follows_span =
+                    matches!(follows_span, Some(Subject::Name(_) | Subject::Command(_) | Subject::Flag(_)));
+                let is_last =
+                    tokens[index + 1..].iter().all(|token| token.cue().is_some_and(|cue| !cue.means.is_verb()));
+                let is_noun =
+                    written.len() > 4 && !["ly", "ing", "ed", "ere"].iter().any(|ending| written.ends_with(ending));
+                // "No `any` casts": one last noun says what the span is.
+                open.harmless +=
+                    usize::from(follows_span && is_last && is_noun && place.is_none() && written.is_ascii());
                 open.leftover.push(written.to_owned());
+                continue;
+            }
+            // In a list, an item that names no span is one more banned thing.
+            What::Comma => {
+                let has_span =
+                    tokens[item.0..index].iter().any(|token| token.subject().is_some_and(|s| s.topic().is_none()));
+                if !has_span && place.is_none() && (open.role.is_none() || !open.subjects.is_empty()) {
+                    open.harmless += open.leftover.len().saturating_sub(item.1);
+                }
+                item = (index, open.leftover.len());
+                continue;
+            }
+            // Examples in brackets are instances of what the words before them describe.
+            What::Open => {
+                let names_span = open.named().any(|subject| subject.topic().is_none());
+                if place.is_none()
+                    && !names_span
+                    && open.leftover.len() <= 3
+                    && (open.has(Use) || open.has(Run) || !open.has_verb() && open.leftover.len() < 3)
+                {
+                    open.harmless = open.leftover.len();
+                }
                 continue;
             }
             _ => continue,
@@ -183,7 +250,7 @@ fn clauses<'k>(text: &str, tokens: &[Token<'k>], segment: usize) -> Vec<Clause<'
             Contrast if written.eq_ignore_ascii_case("over") && !prefers => open.leftover.push(written.to_owned()),
             Reason if backward => open.role = open.role.or(Some(Reason)),
             role if MOODS.contains(&role) || CIRCUMSTANCES.contains(&role) => {
-                place = None;
+                (place, item) = (None, (index, 0));
                 let fresh = Clause { segment, ..Clause::default() };
                 // "Never use `x` 금지" has two cues for one clause; "never finish without testing" has two clauses.
                 if backward && (open.role.is_none() || (open.is(&[Obligation, Advice]) && MOODS[..3].contains(&role))) {

@@ -108,18 +108,20 @@ pub fn read<'k>(source: &Source, passages: &[Passage], knowledge: &'k Knowledge)
                     let own = Some(reader.label(label)).filter(|label| label.polarity.is_some());
                     let listed = index == 0 && passage.form != Form::LeadIn;
                     sentences.extend(reader.prose(text, own.as_ref().or(inherited.map(Rc::as_ref).filter(|_| listed))));
-                    is_foreign |=
-                        knowledge.is_foreign(&lower(&text.split('`').step_by(2).collect::<Vec<_>>().join(" ")));
+                    is_foreign |= text.len() > 40
+                        && knowledge.is_foreign(&lower(&text.split('`').step_by(2).collect::<Vec<_>>().join(" ")));
                     above = reader.label(text).polarity.or(above);
                 }
                 Part::Code { language, text } => samples.extend(reader.samples(language, text, above)),
             }
         }
         sentences.extend(bad_commands(&samples, knowledge));
+        settle_ambiguous(&mut sentences, knowledge);
         let opens_with_exception =
             sentences.iter().flatten().next().is_some_and(|clause| clause.is(&[Exception, Consent]));
         if let Some(previous) = all.last_mut().filter(|_| !opens_section) {
-            previous.exception_follows = opens_with_exception;
+            previous.exception_follows =
+                opens_with_exception && !sentences.iter().flatten().any(|clause| clause.is(&[Prohibition]));
         }
         all.push(Statements {
             form: passage.form,
@@ -132,6 +134,22 @@ pub fn read<'k>(source: &Source, passages: &[Passage], knowledge: &'k Knowledge)
         });
     }
     all
+}
+
+/// `find` is a program beside `fd`, or where it is run; elsewhere it is as likely a method.
+fn settle_ambiguous(sentences: &mut [Sentence], knowledge: &Knowledge) {
+    let is_call = |clause: &Clause| {
+        clause.has(Run) || clause.subjects.iter().any(|subject| matches!(subject, Subject::Command(_)))
+    };
+    if sentences.iter().flatten().any(is_call) {
+        for subject in sentences.iter_mut().flatten().flat_map(|clause| &mut clause.subjects) {
+            if let Subject::Name(name) = subject
+                && knowledge.is_program(name)
+            {
+                *subject = Subject::Command(std::mem::take(name));
+            }
+        }
+    }
 }
 
 /// The commands of a block that is marked as bad, as if a sentence advised against them.

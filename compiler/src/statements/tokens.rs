@@ -64,6 +64,13 @@ pub(super) fn tokenise<'k>(text: &str, knowledge: &'k Knowledge, japanese: bool)
             Word::Topic(topic) => What::Subject(Subject::Topic(topic)),
         },
     }));
+    // The "except" of "bare except" is part of a name.
+    let names: Vec<Range<usize>> =
+        tokens.iter().filter(|token| token.subject().is_some()).map(|token| token.at.clone()).collect();
+    let in_name = |at: &Range<usize>| names.iter().any(|name| name.start < at.start && at.end <= name.end);
+    tokens.retain(|token| {
+        !(token.means(&[Meaning::Exception, Meaning::Within, Meaning::Condition]) && in_name(&token.at))
+    });
     // A label or an imperative is known as such, which says nothing about what it does to a ban.
     let explains =
         |token: &&Token| !token.cue().is_some_and(|cue| super::is_label(cue.means) || cue.means == Meaning::Imperative);
@@ -99,6 +106,7 @@ fn punctuation(c: char, after_space: bool, rest: &str) -> Option<What<'static>> 
         '-' | '–' | '>' if before_space && (after_space || c == '>') => Some(What::Pause),
         '.' | '!' | '?' if before_space => Some(What::FullStop),
         '。' | '！' | '？' | '\n' => Some(What::FullStop),
+        '+' if after_space && before_space => Some(What::Unknown),
         '(' | '（' => Some(What::Open),
         ')' | '）' => Some(What::Close),
         _ => None,
@@ -130,6 +138,12 @@ fn bare_code(text: &str, masked: &str, knowledge: &Knowledge) -> Vec<Range<usize
     let word = |index: usize| words.get(index).map_or("", |at| &text[at.clone()]);
     let follows = |index: usize| words.get(index).is_some_and(|at| &text[words[index - 1].end..at.start] == " ");
     let is_option = |index: usize| follows(index) && word(index).starts_with('-') && word(index).len() > 1;
+    // In Korean, Japanese or Chinese text, two Latin words in a row that begin with a program are a command.
+    let in_other_script = |index: usize| {
+        let next = text[words[index].end..].trim_start().chars().next();
+        next.is_some_and(|c| c.len_utf8() == 3 && c.is_alphabetic())
+            && word(index).bytes().all(|byte| byte.is_ascii_lowercase())
+    };
     let mut found = Vec::new();
     let mut index = 0;
     while index < words.len() {
@@ -138,7 +152,11 @@ fn bare_code(text: &str, masked: &str, knowledge: &Knowledge) -> Vec<Range<usize
             let is_run = index > 0
                 && matches!(word(index - 1), "run" | "Run")
                 && knowledge.scan(word(index + 1), false).iter().all(|found| matches!(found.what, Word::Topic(_)));
-            last += usize::from(follows(index + 1) && !is_option(index + 1) && (is_option(index + 2) || is_run));
+            last += usize::from(
+                follows(index + 1)
+                    && !is_option(index + 1)
+                    && (is_option(index + 2) || is_run || in_other_script(index + 1)),
+            );
             while is_option(last + 1) {
                 last += 1;
             }

@@ -14,9 +14,14 @@ pub struct Ranked {
     pub within_budget: bool,
 }
 
+/// What shared words count for beside a trigger's weight.
+const WORD_WORTH: f32 = 1.5;
+/// A weight of one is no evidence by itself: the call must also share this much with the passage.
+const FEWEST_WORDS: f32 = 2.0;
+
 /// A longer set of rules has more to say about one edit, though not in proportion.
 pub(super) fn budget(characters: u32) -> u32 {
-    (600 + characters / 7).min(5_000)
+    (650 + characters / 7).min(5_000)
 }
 
 pub(super) fn rarities(passages_with: &BTreeMap<Word, u32>) -> Vec<u8> {
@@ -55,13 +60,17 @@ impl Rulebook {
             let shared = card.words.as_chunks::<5>().0.iter().filter(|row| said.binary_search(&word_of(row)).is_ok());
             let shared_words = shared.map(worth).fold(0.0, |sum, worth| sum + worth);
             // A long passage shares words by chance, and takes the room of several short ones.
-            let score = (weight as f32 + shared_words) / (card.characters as f32 / 100.0 + 1.0).sqrt();
-            ranked.push((Ranked { rule, weight, shared_words, score, within_budget: false }, card));
+            let score = (weight as f32 + WORD_WORTH * shared_words) / (card.characters as f32 / 100.0 + 1.0).sqrt();
+            if weight > 1 || shared_words >= FEWEST_WORDS {
+                ranked.push((Ranked { rule, weight, shared_words, score, within_budget: false }, card));
+            }
         }
         ranked.sort_by(|a, b| b.0.score.total_cmp(&a.0.score));
-        let mut sent: Vec<Fingerprint> =
-            firing().filter(|f| f.weight == 0).filter_map(card).map(|c| c.passage).collect();
-        let mut room = self.header.budget;
+        let exact = firing().filter(|found| found.weight == 0).filter_map(card);
+        let exact: BTreeMap<Fingerprint, u32> = exact.map(|card| (card.passage, card.characters)).collect();
+        // Exact matches always go out, and leave less room for the rest.
+        let mut room = self.header.budget.saturating_sub(exact.values().sum::<u32>() / 2);
+        let mut sent: Vec<Fingerprint> = exact.into_keys().collect();
         for (place, (ranked, card)) in ranked.iter_mut().enumerate() {
             let cost = if sent.contains(&card.passage) { 0 } else { card.characters };
             ranked.within_budget = cost <= room || place == 0;
