@@ -63,11 +63,6 @@ struct Context {
     lighter: i64,
 }
 
-fn library(project: &Project, checkout: &Path, lockfile: &str, slimmed: &[String]) -> Library {
-    let book = Book::new(Owner::Repository, &project.root, Rulebook::new(lockfile));
-    Library::fixed(checkout, vec![book], slimmed.to_vec())
-}
-
 impl<'a> Player<'a> {
     pub fn new(project: &'a Project, compilation: &'a Compilation, slimmed: Vec<String>) -> Self {
         let (libraries, answers, violations) = Default::default();
@@ -171,8 +166,10 @@ impl<'a> Player<'a> {
     }
 
     fn library(&mut self, checkout: &Path) -> &mut Library {
-        let build = || library(self.project, checkout, self.lockfile, &self.slimmed);
-        self.libraries.entry(checkout.to_owned()).or_insert_with(build)
+        self.libraries.entry(checkout.to_owned()).or_insert_with(|| {
+            let book = Book::new(Owner::Repository, &self.project.root, Rulebook::new(self.lockfile));
+            Library::fixed(checkout, vec![book], self.slimmed.clone())
+        })
     }
 
     /// A worktree may be gone by now, and a transcript from another machine is taken to begin in the root.

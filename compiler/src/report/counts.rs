@@ -31,6 +31,11 @@ pub struct Counts {
     pub rearms: u64,
     pub bytes: u64,
     pub estimated_tokens: Tokens,
+    /// Passages, where `blocked` and `denied` may count calls.
+    #[serde(skip)]
+    pub delivered_by_block: u64,
+    #[serde(skip)]
+    pub delivered_by_denial: u64,
 }
 
 #[derive(Clone, Copy, Default, Serialize)]
@@ -112,6 +117,8 @@ impl Counts {
             return;
         }
         self.deliveries += u64::from(note.decision.delivers());
+        self.delivered_by_block += u64::from(note.decision == Decision::Block);
+        self.delivered_by_denial += u64::from(matches!(note.decision, Decision::Deny | Decision::Ask));
         self.bytes += note.bytes;
         let tokens = &mut self.estimated_tokens;
         tokens.avoided += note.avoided_tokens;

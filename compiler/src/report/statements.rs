@@ -45,7 +45,7 @@ impl Report {
             lines.push(Headline::new(totals.would_block, CALLS, "would have been blocked (trial mode)", Tone::Stopped));
         }
         let changed = totals.changed + totals.dropped;
-        lines.push(Headline::new(changed, CALLS, "changed or dropped after a denial", Tone::Good));
+        lines.push(Headline::new(changed, ["denied call", "denied calls"], "changed or dropped", Tone::Good));
         lines.push(Headline::new(totals.unchanged, ["denial", "denials"], "changed nothing", Tone::Doubtful));
         if let Some(all) = &self.without_hook {
             let missed = all.iter().filter(|one| !one.before_first_log).count() as u64;
@@ -62,13 +62,15 @@ impl Report {
     pub(super) fn facts(&self) -> Vec<String> {
         let totals = &self.totals;
         let documents: u64 = self.documents.iter().filter_map(|row| row.size).sum();
-        let against = if documents > 0 { format!(" against {} of documents", size(documents)) } else { String::new() };
-        let sent = if totals.bytes > 0 { format!(", {}{against}", size(totals.bytes)) } else { String::new() };
-        let mut facts = vec![format!(
-            "{}{sent}; {} after compaction.",
-            several(totals.deliveries, "delivery", "deliveries"),
-            several(totals.rearms, "re-arm", "re-arms"),
-        )];
+        let (deliveries, rearms) =
+            (several(totals.deliveries, "delivery", "deliveries"), several(totals.rearms, "re-arm", "re-arms"));
+        let mut facts = vec![format!("{deliveries}, and {rearms} after compaction.")];
+        if totals.bytes > 0 {
+            let each = size(self.per_conversation(totals.bytes));
+            let against =
+                if documents > 0 { format!(", against {} of documents", size(documents)) } else { String::new() };
+            facts.push(format!("{} sent: {each} a conversation{against}.", size(totals.bytes)));
+        }
         if totals.would_deliver > 0 {
             let passages = several(totals.would_deliver, "passage", "passages");
             facts.push(format!("In log mode {passages} would have been delivered; the agent got none."));

@@ -48,6 +48,10 @@ impl Report {
         self.rules.iter().filter(|rule| rule.last.is_some())
     }
 
+    pub(super) fn per_conversation(&self, bytes: u64) -> u64 {
+        bytes.div_ceil(self.conversations.len().max(1) as u64)
+    }
+
     pub(super) fn rule_table(&self, most: usize) -> Table {
         let table = Builder::over(self.fired(), most).text("Rule", |rule| rule.id.clone());
         with_activity(table, |rule| &rule.counts)
@@ -65,7 +69,7 @@ impl Report {
             .amount("Size", size, |row| row.size.unwrap_or(0))
             .count("Delivered", |row| row.counts.deliveries)
             .amount("Sent", size, |row| row.counts.bytes)
-            .amount("Per conversation", size, |row| row.counts.bytes.div_ceil(self.conversations.len().max(1) as u64))
+            .amount("Per conversation", size, |row| self.per_conversation(row.counts.bytes))
             .done()
     }
 

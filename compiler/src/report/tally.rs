@@ -26,6 +26,8 @@ pub struct RuleRow {
     #[serde(flatten)]
     pub counts: Counts,
     #[serde(skip)]
+    pub slimmed: Option<Strength>,
+    #[serde(skip)]
     pub text: String,
     #[serde(skip)]
     pub subjects: Vec<String>,
@@ -82,6 +84,7 @@ impl Tally {
                 source: rule.source.clone(),
                 strength: Some(rule.strength),
                 in_lockfile: true,
+                slimmed: rule.slimmed,
                 text: rule.text.join("\n"),
                 ..RuleRow::default()
             };

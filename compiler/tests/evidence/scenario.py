@@ -63,9 +63,11 @@ class Shop:
         self.session = f"scripted-{number}"
         self.send("SessionStart", source="startup")
         self.send("UserPromptSubmit", prompt="Carry on.")
-        self.write(f"src/cart/step{number}.ts", "console.log(cart);\n" if number % 5 == 0 else "run();\n", "log(cart);\n")
+        self.write(f"src/cart/step{number}.ts")
+        if number % 5 == 0:
+            self.write("src/cart/total.ts", "console.log(cart);\n", "log(cart);\n")
         if number % 3 == 0:
-            self.write(f"migrations/{number}.sql", "alter table cart add note text;\n")
+            self.write(f"migrations/{number}.sql", "-- up\n", "-- up\n-- down\n" if number % 2 else None)
         if number % 4 == 1:
             self.write("src/api/orders.ts")
         if number % 6 == 2:

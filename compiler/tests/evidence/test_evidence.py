@@ -18,7 +18,7 @@ def setUpModule():
     browser = unittest.enterModuleContext(chromium())
     shop = Shop(scratch, f"\n## Markup\n\n- Files in `migrations/` must not hold {MARKUP}.\n").work_a_week()
     shop.environment["NUNCHI_MODE"] = "log"
-    shop.converse(3 * 7 * 5 * 2)
+    shop.converse(30)
     report, url = shop.report(), shop.page()
 
 

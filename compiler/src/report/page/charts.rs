@@ -16,9 +16,9 @@ struct Part {
 }
 
 fn parts(counts: &Counts) -> [Part; 4] {
-    let (blocked, denied) = (counts.blocked, counts.denied + counts.asked);
+    let (blocked, denied) = (counts.delivered_by_block, counts.delivered_by_denial);
     [
-        ("quiet", "without interrupting", counts.deliveries.saturating_sub(blocked + denied)),
+        ("quiet", "without interrupting", counts.deliveries - blocked - denied),
         ("denied", "denied once", denied),
         ("blocked", "blocked", blocked),
         ("trial", "log mode", counts.would_deliver),

@@ -90,7 +90,7 @@ fn passage(rule: &RuleRow) -> Markup {
     html! {
         code { (plain(&rule.id)) }
         @if let Some(strength) = rule.strength { " " small { (strength) } }
-        @if !rule.text.is_empty() { q title=(plain(&rule.text)) { (plain(&rule.text)) } }
+        @if !rule.text.is_empty() { q title=(plain(&rule.text)) { (plain(rule.text.trim_start_matches("- "))) } }
     }
 }
 
