@@ -11,6 +11,7 @@ mod code;
 pub mod decision;
 pub mod document;
 pub mod event;
+pub mod export;
 pub mod files;
 pub mod fingerprint;
 pub mod hook;

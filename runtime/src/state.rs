@@ -22,6 +22,9 @@ pub struct Session {
     pub(crate) told: BTreeSet<Fingerprint>,
     /// Counts runs and relevant edits, to put them in order.
     pub(crate) clock: u64,
+    /// The clock at the last prompt.
+    #[serde(skip_serializing_if = "unset")]
+    pub(crate) turn_began: u64,
     pub(crate) runs: BTreeMap<Fingerprint, (Outcome, u64)>,
     /// When each rule's runs were last outdated.
     pub(crate) edits: BTreeMap<Fingerprint, u64>,
@@ -49,6 +52,9 @@ pub struct Conversation {
     /// The turns in which an escalating rule was broken.
     pub(crate) breaches: BTreeMap<Fingerprint, Vec<u32>>,
     pub(crate) calls: u64,
+    /// The last model that an event named, since not all do. Kept only where fading depends on it.
+    #[serde(skip_serializing_if = "unset")]
+    pub(crate) model: String,
     /// Notices that come once, compaction or not.
     pub(crate) noticed: BTreeSet<Fingerprint>,
     /// The rules that matched last, oldest first.

@@ -68,9 +68,12 @@ pub fn decide(
         Happening::Start(start) => decider.start(*start),
         Happening::Prompt(text) => decider.prompt(text),
         Happening::Before(call) => decider.before(call),
-        Happening::After(call, outcome) => decider.after(call, *outcome),
+        Happening::After(call, outcome) => {
+            decider.after(call, *outcome);
+            decider.send_pins();
+        }
         Happening::BatchEnd(results) => decider.batch_end(results),
-        Happening::Stop { continued, .. } => decider.stop(*continued),
+        Happening::Stop { reply, continued } => decider.stop(reply, *continued),
         Happening::Other => return decider.outcome,
     }
     if !matches!(event.happening, Happening::Stop { .. }) {
@@ -114,8 +117,11 @@ impl Decider<'_> {
     /// Forgets deliveries that lie too far back, but not one whose denied call has yet to come back.
     /// Nor any at a retry: two rules that faded in turn would deny it for ever.
     fn fade(&mut self) {
+        if !(self.event.model.is_empty() || self.findings.delivery.fade_by_model.is_empty()) {
+            self.conversation.model.clone_from(&self.event.model);
+        }
         let Some(now) = self.circumstances.tokens else { return };
-        let distance = self.findings.delivery.fade_for(&self.event.model);
+        let distance = self.findings.delivery.fade_for(&self.conversation.model);
         let Conversation { seen, awaited, .. } = self.conversation;
         let is_awaited = |passage| awaited.iter().any(|call| call.passage == passage);
         let is_retry = !awaited.is_empty() && self.findings.hits.iter().any(|hit| is_awaited(hit.passage()));

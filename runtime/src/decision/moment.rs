@@ -1,6 +1,5 @@
 //! Everything but a tool call: starts, prompts, the end of a batch, and the end of a turn.
 
-use super::obligation::Standing;
 use super::{Decider, outbox, parcel, wording};
 use crate::event::{Call, CallResult, Start, Verdict};
 use crate::fingerprint::Fingerprint;
@@ -8,7 +7,7 @@ use crate::library::Hit;
 use crate::lockfile::{Extra, Kind};
 use crate::log::{Decision, Note};
 use crate::rulebook::Role;
-use crate::state::{Conversation, Parcel, Voice};
+use crate::state::{Conversation, Parcel, Session, Voice};
 use std::collections::VecDeque;
 
 impl Decider<'_> {
@@ -54,7 +53,7 @@ impl Decider<'_> {
         }
     }
 
-    fn send_pins(&mut self) {
+    pub(super) fn send_pins(&mut self) {
         self.findings.pins.iter().for_each(|pin| self.send(parcel(pin, Voice::Standing, Decision::Pin)));
     }
 
@@ -68,7 +67,9 @@ impl Decider<'_> {
 
     pub(super) fn prompt(&mut self, text: &str) {
         self.end_batch();
-        if self.findings.root.is_none() || self.is_echo(Fingerprint::of(text)) {
+        // A conversation that began above a checkout has no rules of its own, but its calls meet that checkout's.
+        let is_untouched = self.findings.root.is_none() && *self.session == Session::default();
+        if (is_untouched && self.findings.ids.is_empty()) || self.is_echo(Fingerprint::of(text)) {
             return;
         }
         self.give_up_on_retries();
@@ -78,17 +79,25 @@ impl Decider<'_> {
             && !text.contains(wording::BEFORE_FINISHING);
         if from_person {
             self.session.turn += 1;
+            self.session.turn_began = self.session.clock;
             (self.session.edited_this_turn, self.session.reminders_this_turn) = (false, 0);
             self.session.lifted =
                 self.findings.marks.iter().filter(|m| m.role == Role::Lifts).map(|m| m.id.clone()).collect();
-            for id in text.lines().filter_map(allowed_rule) {
-                self.session.lifted.insert(id.to_owned());
-                self.outcome.notes.push(Note { rule: id.to_owned(), ..Note::of(Decision::Allow) });
-                self.outcome.reply.notices.push(format!("{id} is lifted until your next prompt."));
-            }
+            text.lines().filter_map(allowed_rule).for_each(|id| self.allow(id));
             self.send_hits();
         }
         self.send_pins();
+    }
+
+    /// An id that is unknown here is lifted all the same, since it may be another checkout's.
+    fn allow(&mut self, id: &str) {
+        self.session.lifted.insert(id.to_owned());
+        self.outcome.notes.push(Note { rule: id.to_owned(), ..Note::of(Decision::Allow) });
+        let is_unknown = self.findings.root.is_some() && !self.findings.ids.iter().any(|known| known == id);
+        self.outcome.reply.notices.push(match is_unknown {
+            true => format!("this repository has no rule `{id}`; the ids are in nunchi.lock."),
+            false => format!("{id} is lifted until your next prompt."),
+        });
     }
 
     pub(super) fn batch_end(&mut self, results: &[CallResult]) {
@@ -127,10 +136,10 @@ impl Decider<'_> {
         }
     }
 
-    pub(super) fn stop(&mut self, continued: bool) {
+    pub(super) fn stop(&mut self, reply: &str, continued: bool) {
         self.end_batch();
         self.give_up_on_retries();
-        if self.findings.hits.is_empty() || self.is_echo(Fingerprint::of([u8::MAX, u8::from(continued)])) {
+        if self.findings.hits.is_empty() || self.is_echo(Fingerprint::of([u8::MAX, u8::from(continued)]).and(reply)) {
             return;
         }
         let reminders = self.session.reminders_this_turn;
@@ -140,15 +149,21 @@ impl Decider<'_> {
             && (!continued || reminders > 0);
         let mut queue = VecDeque::new();
         for hit in &self.findings.hits {
-            if (hit.kind == Kind::Finish && !self.session.edited_this_turn) || !self.admits(hit) {
+            // A reply that the host did not pass on lacks nothing.
+            let is_due = if hit.kind == Kind::Finish { self.owes_finish(hit) } else { !reply.is_empty() };
+            if !is_due || !self.admits(hit) {
                 continue;
             }
             let mut reminder = parcel(hit, Voice::Moment, Decision::Remind);
-            match (!hit.rule.needs.is_empty()).then(|| self.standing(hit)) {
-                Some(Standing::Met) => continue,
-                Some(_) if !may_remind => self.note(Decision::Skipped, hit),
-                Some(Standing::Missing(lines)) => reminder.runs.extend(lines),
-                Some(Standing::Reminded) | None => {}
+            if !hit.rule.needs.is_empty() {
+                match self.missing(hit) {
+                    missing if missing.is_empty() => continue,
+                    missing if may_remind => {
+                        self.point_out(hit);
+                        reminder.runs.extend(missing);
+                    }
+                    _ => self.note(Decision::Skipped, hit),
+                }
             }
             if let (Some(Extra::TokenCount), Some(tokens), false) =
                 (hit.rule.with, self.circumstances.tokens, continued)

@@ -44,9 +44,9 @@ impl Decider<'_> {
         }
         let Self { findings, session, conversation, .. } = self;
         let is_edit = |action: &Action| {
-            let inside =
-                action.file.as_ref().zip(findings.root.as_ref()).is_some_and(|(file, root)| file.starts_with(root));
-            inside && action.kind != Kind::Read
+            let (Some(file), Some(root)) = (&action.file, &findings.root) else { return false };
+            // Saving a command's output is no work that would need checking.
+            action.kind != Kind::Read && file.starts_with(root) && file.extension().is_none_or(|ending| ending != "log")
         };
         session.edited_this_turn |= findings.watches_edits && findings.actions.iter().any(is_edit);
         for mark in &findings.marks {
@@ -70,27 +70,50 @@ impl Decider<'_> {
 
     /// Logs a met obligation, and takes a missing one as pointed out.
     pub(super) fn standing(&mut self, hit: &Hit) -> Standing {
+        match self.missing(hit) {
+            missing if missing.is_empty() => Standing::Met,
+            missing if self.point_out(hit) => Standing::Missing(missing),
+            _ => Standing::Reminded,
+        }
+    }
+
+    /// A line for each need that is unmet. If there is none, the obligation is logged as met.
+    pub(super) fn missing(&mut self, hit: &Hit) -> Vec<String> {
         let needs = hit.rule.needs.iter().enumerate();
         let evidence: Vec<(&Need, Evidence)> =
             needs.map(|(index, need)| (need, self.evidence(hit, index, need))).collect();
         let missing: Vec<String> =
             evidence.iter().filter_map(|(need, found)| wording::missing(&need.name, *found)).collect();
-        let about_file = hit.rule.needs.iter().any(|need| need.by.is_none());
-        let key = need_key(hit.key, 0, Some(&self.findings.actions[hit.action]).filter(|_| about_file));
         if missing.is_empty() {
-            let decision = match self.conversation.reminded.remove(&key) {
+            let decision = match self.conversation.reminded.remove(&self.reminder_key(hit)) {
                 Some(_) => Decision::MetAfterReminder,
                 None => Decision::Met,
             };
             let result_unknown = evidence.iter().any(|(_, found)| *found == Evidence::ResultUnknown);
             self.outcome.notes.push(Note { result_unknown, ..note(decision, hit) });
-            return Standing::Met;
         }
-        let edit = self.session.edits.get(&hit.key).copied().unwrap_or(0);
-        match self.conversation.reminded.insert(key, edit) {
-            Some(then) if then == edit => Standing::Reminded,
-            _ => Standing::Missing(missing),
-        }
+        missing
+    }
+
+    /// Whether this is the first time since the last relevant edit.
+    pub(super) fn point_out(&mut self, hit: &Hit) -> bool {
+        let edit = self.last_edit(hit);
+        self.conversation.reminded.insert(self.reminder_key(hit), edit) != Some(edit)
+    }
+
+    /// Whether the turn's edits concern a rule for the finish. One that names the edits that count waits for one.
+    pub(super) fn owes_finish(&self, hit: &Hit) -> bool {
+        let counts_any = hit.rule.outdated_by.is_empty() || hit.rule.needs.is_empty();
+        self.session.edited_this_turn && (counts_any || self.last_edit(hit) > self.session.turn_began)
+    }
+
+    fn last_edit(&self, hit: &Hit) -> u64 {
+        self.session.edits.get(&hit.key).copied().unwrap_or(0)
+    }
+
+    fn reminder_key(&self, hit: &Hit) -> Fingerprint {
+        let about_file = hit.rule.needs.iter().any(|need| need.by.is_none());
+        need_key(hit.key, 0, Some(&self.findings.actions[hit.action]).filter(|_| about_file))
     }
 
     fn evidence(&self, hit: &Hit, index: usize, need: &Need) -> Evidence {
@@ -105,7 +128,7 @@ impl Decider<'_> {
         let last = in_this_call.rfind(|mark| {
             mark.role == Role::Outdates || (mark.role == Role::Meets(index) && guards(&actions[mark.action]))
         });
-        let edit = self.session.edits.get(&hit.key).copied().unwrap_or(0);
+        let edit = self.last_edit(hit);
         match (last, self.session.runs.get(&need_key(hit.key, index, None))) {
             (Some(run), _) if run.role != Role::Outdates => match actions[run.action].flow.status_hidden {
                 true => Evidence::ResultUnknown,

@@ -19,6 +19,8 @@ pub struct Findings {
     pub pins: Vec<Hit>,
     /// Every rule that a recap could name.
     pub recallable: Vec<Hit>,
+    /// Every rule that a prompt could lift, if it tries to.
+    pub ids: Vec<String>,
     pub briefing: Option<Briefing>,
     /// Whether some rule is about the end of a turn with edits.
     pub watches_edits: bool,

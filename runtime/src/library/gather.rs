@@ -1,9 +1,10 @@
 //! From an event to its [`Findings`].
 
 use super::hits::Tense;
-use super::{Findings, Library, Reach, Shelf, briefing, receipt};
+use super::{Findings, Library, Reach, Shelf, briefing, guard, receipt};
 use crate::action::Action;
 use crate::event::{Body, Event, Happening, Start};
+use crate::host::{Host, claude};
 use crate::lockfile::{Extra, Kind};
 
 impl Library {
@@ -40,12 +41,21 @@ impl Library {
         findings.consult(&here);
         let tense = if matches!(event.happening, Happening::After(..)) { Tense::Done } else { Tense::Coming };
         self.match_actions(&mut findings, tense);
-        if matches!(event.happening, Happening::Start(_) | Happening::Prompt(_) | Happening::BatchEnd(_)) {
+        let may_pin = match event.happening {
+            Happening::Start(_) | Happening::Prompt(_) | Happening::BatchEnd(_) => true,
+            Happening::After(..) => !event.channel.batches,
+            _ => false,
+        };
+        if may_pin {
             for book in &here.books {
                 findings
                     .pins
                     .extend(book.rulebook.pins().iter().filter_map(|at| self.hit(&here, book, *at, Reach::Exact)));
             }
+        }
+        if matches!(&event.happening, Happening::Prompt(text) if text.contains("nunchi allow")) {
+            let rules = here.books.iter().flat_map(|book| book.rulebook.rules());
+            findings.ids = rules.map(|(_, rule)| rule.id).chain([guard::ID.to_owned()]).collect();
         }
         if let Happening::Start(start) = event.happening {
             self.gather_start(&here, start, &mut findings);
@@ -55,9 +65,12 @@ impl Library {
     }
 
     fn gather_start(&mut self, here: &Shelf, start: Start, findings: &mut Findings) {
-        let launch = crate::host::claude::launch_root().map(|root| self.shelf(&root));
-        let briefed = |shelf: &Shelf| briefing(shelf, self.slimmed(shelf));
-        findings.briefing = launch.and_then(|shelf| briefed(&shelf)).or_else(|| briefed(here));
+        // The other hosts load the remainders themselves, from an export.
+        if self.host == Host::Claude {
+            let launch = claude::launch_root().map(|root| self.shelf(&root));
+            let briefed = |shelf: &Shelf| briefing(shelf, self.slimmed(shelf));
+            findings.briefing = launch.and_then(|shelf| briefed(&shelf)).or_else(|| briefed(here));
+        }
         if findings.briefing.is_some() {
             findings.root.get_or_insert_with(|| here.root.clone());
         }

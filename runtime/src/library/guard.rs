@@ -2,13 +2,17 @@
 
 use super::{Hit, Reach};
 use crate::action::{Action, Extent};
-use crate::document::{DIRECTIVE, Freshness};
+use crate::document::{DIRECTIVE, Document, Freshness};
 use crate::fingerprint::Fingerprint;
 use crate::lockfile::{Kind, Rule, Strength};
 use crate::places::{CONFIG, LOCKFILE, Places};
 use crate::{files, limits};
+use std::ops::Range;
+use std::path::Path;
 
-const ID: &str = "nunchi/controls";
+pub(super) const ID: &str = "nunchi/controls";
+/// Each is searched for in the whole document.
+const MOST_PIECES: usize = 200;
 const SETTINGS: [&str; 4] =
     [".claude/settings.json", ".claude/settings.local.json", ".codex/hooks.json", ".gemini/settings.json"];
 
@@ -26,31 +30,82 @@ pub(super) fn hit(action: &Action, index: usize, path: &str, places: Option<&Pla
     })
 }
 
-fn touches_controls(action: &Action, places: Option<&Places>) -> bool {
-    let Some(file) = action.file.as_deref().filter(|_| action.kind != Kind::Read) else {
-        let mut words = action.line.split(' ');
-        return words.next() == Some("nunchi")
-            && matches!(words.next(), Some("uninstall" | "mute"))
-            && !action.line.contains(" --help");
-    };
-    let changes = |test: &dyn Fn(&str) -> bool| {
-        // Without the text of a change, as with `sed -i` or `rm`, the file's own content has to tell.
-        let opaque = action.text.is_empty() && action.removed.is_empty();
-        let held = || files::read_text(file, limits::DOCUMENT_BYTES).is_ok_and(|text| test(&text));
-        test(&action.text)
-            || test(&action.removed)
-            || (is_settings(file) && (opaque || action.extent == Extent::Whole) && held())
-    };
-    let is_document = file.extension().is_some_and(|extension| extension == "md" || extension == "mdc");
-    file.ends_with(LOCKFILE)
-        || file.ends_with(CONFIG)
-        || places.is_some_and(|places| file == places.preferences || file.starts_with(&places.state))
-        || (is_settings(file)
-            && changes(&|text| ["nunchi", "NUNCHI_", "disableAllHooks"].iter().any(|word| text.contains(word))))
-        || (is_document
-            && changes(&|text| text.split("<!--").skip(1).any(|comment| comment.trim_start().starts_with(DIRECTIVE))))
+/// Whether the guard needs to know what a write takes away from the file.
+pub(super) fn compares(action: &Action) -> bool {
+    action.kind == Kind::Write && action.file.as_deref().is_some_and(|file| is_document(file) || is_settings(file))
 }
 
-fn is_settings(file: &std::path::Path) -> bool {
+fn touches_controls(action: &Action, places: Option<&Places>) -> bool {
+    let Some(file) = action.file.as_deref() else {
+        let words: Vec<&str> = action.line.split(' ').collect();
+        return matches!(words[..], ["nunchi", "uninstall", ..] | ["nunchi", "mute", _, ..])
+            && !words.iter().any(|word| matches!(*word, "--help" | "-h"));
+    };
+    let is_personal = |places: &Places| file == places.preferences || file.starts_with(&places.state);
+    action.kind != Kind::Read
+        && (file.ends_with(LOCKFILE)
+            || file.ends_with(CONFIG)
+            || places.is_some_and(is_personal)
+            || (is_settings(file) && changes_registration(action, file))
+            || (is_document(file) && changes_directive(action, file))
+            || (action.kind == Kind::Delete && holds_registration(file)))
+}
+
+fn changes_registration(action: &Action, file: &Path) -> bool {
+    // A rewrite can keep the handler's line and drop the event above it.
+    let is_wholesale = is_opaque(action) || (action.extent == Extent::Whole && !action.removed.is_empty());
+    names_hook(&action.text) || names_hook(&action.removed) || (is_wholesale && names_hook(&content(file)))
+}
+
+fn holds_registration(folder: &Path) -> bool {
+    let mut inside = SETTINGS.iter().filter_map(|settings| settings.split_once('/'));
+    inside.any(|(parent, name)| folder.ends_with(parent) && names_hook(&content(&folder.join(name))))
+}
+
+fn changes_directive(action: &Action, file: &Path) -> bool {
+    if has_directive(&action.text) || has_directive(&action.removed) {
+        return true;
+    }
+    let held = content(file);
+    if !has_directive(&held) {
+        return false;
+    }
+    let span = |(start, _)| {
+        let (comment, _) = held.get(start..)?.split_once("-->")?;
+        comment.trim_start_matches("<!--").trim_start().starts_with(DIRECTIVE).then(|| start..start + comment.len())
+    };
+    let spans: Vec<Range<usize>> = held.match_indices("<!--").filter_map(span).collect();
+    // An edit may name just one word of a directive, as from `block` to `off`.
+    let is_within = |piece: &str| {
+        let overlaps = |(at, _)| spans.iter().any(|span| at < span.end && span.start < at + piece.len());
+        !piece.is_empty() && held.contains(piece) && held.match_indices(piece).all(overlaps)
+    };
+    is_opaque(action) || action.removed.lines().take(MOST_PIECES).map(str::trim).any(is_within)
+}
+
+/// Without the text of a change, as with `rm` or `cp`, the file's own content has to tell.
+fn is_opaque(action: &Action) -> bool {
+    action.text.is_empty() && action.removed.is_empty()
+}
+
+/// One that is only shown, in a code span or a fence, is none.
+fn has_directive(text: &str) -> bool {
+    let is_directive = |comment: &String| comment.starts_with(DIRECTIVE);
+    text.contains(DIRECTIVE) && Document::new(text).lines.iter().flat_map(|line| &line.comments).any(is_directive)
+}
+
+fn names_hook(text: &str) -> bool {
+    ["nunchi", "NUNCHI_", "disableAllHooks"].iter().any(|word| text.contains(word))
+}
+
+fn content(file: &Path) -> String {
+    files::read_text(file, limits::DOCUMENT_BYTES).unwrap_or_default()
+}
+
+fn is_document(file: &Path) -> bool {
+    file.extension().is_some_and(|extension| extension == "md" || extension == "mdc")
+}
+
+fn is_settings(file: &Path) -> bool {
     SETTINGS.iter().any(|settings| file.ends_with(settings))
 }

@@ -34,7 +34,8 @@ impl Library {
             if shelf.books.is_empty() && shelf.faults.is_empty() {
                 continue;
             }
-            if tense == Tense::Coming && self.fixed.is_none() && shelf.watches(action.kind) {
+            if tense == Tense::Coming && self.fixed.is_none() && (shelf.watches(action.kind) || guard::compares(action))
+            {
                 inspect(action);
             }
             let placed = Placed { index, path: shelf.path_of(action) };

@@ -14,11 +14,11 @@ pub use briefing::{Briefing, briefing};
 pub use findings::{Findings, Hit, Mark, Reach};
 
 use crate::action::Action;
-use crate::files;
 use crate::host::{Host, claude};
 use crate::lockfile::{Flaw, Kind};
 use crate::places::{self, LOCKFILE, Places};
 use crate::preferences::Preferences;
+use crate::{export, files};
 use book::Documents;
 use cache::Cache;
 use std::cell::OnceCell;
@@ -152,6 +152,11 @@ impl Library {
     }
 
     fn slimmed<'a>(&self, shelf: &'a Shelf) -> &'a [String] {
-        shelf.slimmed.get_or_init(|| if self.host == Host::Claude { claude::slimmed(&shelf.root) } else { Vec::new() })
+        shelf.slimmed.get_or_init(|| match self.host {
+            Host::Claude => claude::slimmed(&shelf.root),
+            Host::Codex => export::slimmed(&shelf.root, &[export::AGENTS]),
+            // Its own file may import the other, or link to it.
+            Host::Gemini => export::slimmed(&shelf.root, &[export::GEMINI, export::AGENTS]),
+        })
     }
 }
