@@ -3,10 +3,12 @@
 mod compile;
 mod doctor;
 mod explain;
+mod export;
 mod init;
 mod mute;
 mod replay;
 mod report;
+mod scan;
 mod slim;
 mod uninstall;
 
@@ -46,6 +48,8 @@ enum Command {
     Doctor(doctor::Args),
     Uninstall(uninstall::Args),
     Report(report::Args),
+    Scan(scan::Args),
+    Export(export::Args),
     Replay(replay::Args),
     /// Print a completion script for a shell
     #[command(after_help = "Example:\n  nunchi completions fish > ~/.config/fish/completions/nunchi.fish")]
@@ -95,6 +99,8 @@ fn run(command: Command) -> Result<Exit> {
         Command::Uninstall(args) => uninstall::run(project, &args),
         Command::Replay(args) => replay::run(project, &args),
         Command::Report(args) => report::run(project, &args),
+        Command::Scan(args) => scan::run(project, &args),
+        Command::Export(args) => export::run(project, &args),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "nunchi", &mut script);

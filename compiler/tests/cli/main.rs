@@ -4,6 +4,7 @@
 mod cases;
 mod delivery;
 mod doctor;
+mod export;
 mod faults;
 mod init;
 mod limits;
@@ -15,6 +16,7 @@ mod packs;
 mod replay;
 mod repo;
 mod report;
+mod scan;
 mod slim;
 mod stored;
 mod transcript;
