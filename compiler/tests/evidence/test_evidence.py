@@ -16,7 +16,8 @@ def setUpModule():
     global shop, report, url, browser
     scratch = unittest.enterModuleContext(tempfile.TemporaryDirectory())
     browser = unittest.enterModuleContext(chromium())
-    shop = Shop(scratch, f"\n## Markup\n\n- Files in `migrations/` must not hold {MARKUP}.\n").work_a_week()
+    rule = f'\n## Markup\n\n<!-- nunchi: inject path="migrations/**" -->\n- Keep {MARKUP} as it is.\n'
+    shop = Shop(scratch, rule).work_a_week()
     shop.environment["NUNCHI_MODE"] = "log"
     shop.converse(30)
     report, url = shop.report(), shop.page()
