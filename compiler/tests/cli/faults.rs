@@ -108,6 +108,18 @@ fn with_no_place_for_state_bans_hold_and_other_rules_remind() {
     let answer = agent.tries(bash("git commit"));
     answer.injects("Sign commits");
     assert_eq!(answer.notice, "");
+    repo.write("CLAUDE.md", "");
+    assert!(agent.tries(bash(FORCE_PUSH)).notice.contains("nunchi compile"));
+}
+
+#[test]
+fn a_suspended_hook_does_not_stall_the_others() {
+    let repo = Repo::locked(&[COMMIT]);
+    let agent = repo.agent();
+    agent.start("startup");
+    let held = File::open(&repo.state_files("conversations")[0]).unwrap();
+    held.lock().unwrap();
+    agent.before(&bash("git commit")).injects("Sign commits");
 }
 
 #[test]

@@ -173,7 +173,9 @@ impl<'a> Decider<'a> {
         let reassures = call.is_script() && verdict == Verdict::Deny && (has_parts || objections.repeats < 2);
         let lead = [lead, if reassures { wording::NOTHING_RAN } else { "" }].concat();
         for (parcel, hit) in &objections.parcels {
-            if parcel.note.decision == Decision::Block || (parcel.note.decision == Decision::Ask && !can_ask) {
+            let is_final =
+                parcel.note.decision == Decision::Block || (parcel.note.decision == Decision::Ask && !can_ask);
+            if is_final && self.circumstances.remembers {
                 self.tell(format!(
                     "to let this through, put the line `nunchi allow {}` in your next prompt.",
                     hit.rule.id

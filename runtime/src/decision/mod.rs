@@ -87,10 +87,9 @@ pub fn decide(
 }
 
 impl Decider<'_> {
-    /// Tells the person something once a session. With no memory, that has to be at its start.
+    /// Tells the person something once a session. With no memory it is every time, so that no ban lapses in silence.
     fn tell(&mut self, notice: String) {
-        let is_time = self.circumstances.remembers || matches!(self.event.happening, Happening::Start(_));
-        if is_time && self.session.told.insert(Fingerprint::of(&notice)) {
+        if self.session.told.insert(Fingerprint::of(&notice)) {
             self.outcome.reply.notices.push(notice);
         }
     }

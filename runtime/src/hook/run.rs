@@ -6,6 +6,7 @@ use crate::host::Host;
 use crate::library::{Findings, Library};
 use crate::log;
 use crate::places::{self, Places};
+use crate::state::Session;
 use crate::store::{self, Snapshot, StateFile};
 use jiff::Timestamp;
 use std::path::{Path, PathBuf};
@@ -33,7 +34,9 @@ impl<'a> Run<'a> {
         let remembered = self.places.ok_or_else(|| io::Error::other("there is no home directory"));
         let outcome = remembered.and_then(|places| self.decide_and_remember(places, &mut event, &findings));
         let mut outcome = outcome.unwrap_or_else(|error| {
-            findings.notices.push(format!("cannot keep state ({error}), so bans hold but other rules only remind."));
+            // With no memory of having said it, the start of a session is the only way to say it once.
+            let notice = format!("cannot keep state ({error}), so bans hold but other rules only remind.");
+            findings.notices.extend(matches!(event.happening, Happening::Start(_)).then_some(notice));
             self.decide(&event, &findings, &mut Snapshot::default(), false)
         });
         if let (Err(error), Happening::Start(_)) = (self.log(&event, &findings, &outcome), &event.happening) {
@@ -59,51 +62,55 @@ impl<'a> Run<'a> {
 
     fn decide_and_remember(&mut self, places: &Places, event: &mut Event, findings: &Findings) -> io::Result<Outcome> {
         let path = store::path(places, &event.session, "");
+        let bookmarks = self.host.needs_bookmark();
         let mut main = match StateFile::open_existing(&path) {
             Ok(file) => file,
             // Most calls leave nothing to remember, and then no file is made.
             Err(_) => {
                 let mut state = Snapshot::default();
                 let outcome = self.decide(event, findings, &mut state, true);
-                if state == Snapshot::default() && (self.host != Host::Gemini || findings.root.is_none()) {
+                if state == Snapshot::default() && !(bookmarks && findings.root.is_some()) {
                     return Ok(outcome);
                 }
                 StateFile::create(&path)?
             }
         };
         let mut state = main.snapshot.clone();
-        let mut notes = Vec::new();
-        if self.host == Host::Gemini && state.session.bookmark.complete(event) {
-            let happening = Happening::Start(Start::Compacted);
-            let compaction = Event { happening, dir: event.dir.clone(), ..Event::default() };
-            let findings = self.library.gather(&compaction);
-            notes = self.decide(&compaction, &findings, &mut state, true).notes;
-        }
-        let mut outcome = if event.agent.is_empty() {
-            self.decide(event, findings, &mut state, true)
-        } else {
-            let mut own = StateFile::create(&store::path(places, &event.session, &event.agent))?;
-            let mut joint = own.snapshot.clone();
-            joint.session = std::mem::take(&mut state.session);
-            let outcome = self.decide(event, findings, &mut joint, true);
-            state.session = std::mem::take(&mut joint.session);
-            if joint != own.snapshot || outcome.reply.verdict.is_some() {
-                own.save(joint)?;
-            }
-            outcome
+        let was_compacted = bookmarks && state.session.bookmark.complete(event);
+        let notes = if was_compacted { self.rearm(&event.dir, &mut state).notes } else { Vec::new() };
+        let mut outcome = match event.agent.is_empty() {
+            true => self.decide(event, findings, &mut state, true),
+            false => self.decide_for_subagent(places, event, findings, &mut state.session)?,
         };
-        if self.host == Host::Gemini
-            && matches!(event.happening, Happening::Before(_))
-            && outcome.reply.verdict.is_none()
-        {
+        if bookmarks && matches!(event.happening, Happening::Before(_)) && outcome.reply.verdict.is_none() {
             state.session.bookmark.note_started(&findings.actions);
         }
-        // A denial always writes: state that can be read but no longer changed must not hold the retry.
-        if state != main.snapshot || outcome.reply.verdict.is_some() {
-            main.save(state)?;
-        }
+        keep(&mut main, state, &outcome)?;
         outcome.notes.splice(..0, notes);
         Ok(outcome)
+    }
+
+    /// For a compaction that no event announced.
+    fn rearm(&mut self, dir: &Path, state: &mut Snapshot) -> Outcome {
+        let event = Event { happening: Happening::Start(Start::Compacted), dir: dir.to_owned(), ..Event::default() };
+        let findings = self.library.gather(&event);
+        self.decide(&event, &findings, state, true)
+    }
+
+    /// A subagent has a conversation of its own, in its parent's session.
+    fn decide_for_subagent(
+        &self,
+        places: &Places,
+        event: &Event,
+        findings: &Findings,
+        session: &mut Session,
+    ) -> io::Result<Outcome> {
+        let mut file = StateFile::create(&store::path(places, &event.session, &event.agent))?;
+        let mut state = file.snapshot.clone();
+        std::mem::swap(&mut state.session, session);
+        let outcome = self.decide(event, findings, &mut state, true);
+        std::mem::swap(&mut state.session, session);
+        keep(&mut file, state, &outcome).map(|()| outcome)
     }
 
     fn log(&self, event: &Event, findings: &Findings, outcome: &Outcome) -> io::Result<()> {
@@ -129,4 +136,9 @@ impl<'a> Run<'a> {
         };
         log::append(&path, &stamp, &outcome.notes)
     }
+}
+
+/// A denial always writes: state that can be read but no longer changed must not hold the retry.
+fn keep(file: &mut StateFile, state: Snapshot, outcome: &Outcome) -> io::Result<()> {
+    if state != file.snapshot || outcome.reply.verdict.is_some() { file.save(state) } else { Ok(()) }
 }

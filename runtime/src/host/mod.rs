@@ -47,6 +47,11 @@ impl Host {
         }
     }
 
+    /// Whether subagents and compactions have to be inferred, with a [`Bookmark`].
+    pub(crate) fn needs_bookmark(self) -> bool {
+        self == Self::Gemini
+    }
+
     /// The event, and the host's name for it.
     pub fn event(self, payload: &str, home: Option<&Path>) -> Result<(Event, String), serde_json::Error> {
         let payload: Payload = serde_json::from_str(payload)?;
