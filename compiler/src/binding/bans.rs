@@ -17,6 +17,22 @@ impl<'k> Binder<'_, 'k> {
                 for subject in &ban.subjects {
                     let violation = self.violation(&ban, sentence, subject);
                     let Some(mut violation) = violation else { continue };
+                    // What may not be committed to a branch may not be pushed there either.
+                    if subject.text() == "commit"
+                        && ban
+                            .named()
+                            .map(Subject::text)
+                            .chain(ban.leftover.iter().map(String::as_str))
+                            .any(|word| self.is_branch(word))
+                    {
+                        violation.triggers.extend(
+                            self.knowledge
+                                .topic("push-main")
+                                .and_then(|topic| topic.activity())
+                                .into_iter()
+                                .flat_map(|push| push.exact_triggers()),
+                        );
+                    }
                     if !ban.targets.is_empty() && subject.text().ends_with("push") {
                         // A push that names no branch may go there too, but that is not sure.
                         drafts.push(draft(&ban, Some("the branch may go unnamed".into()), subject, violation.clone()));
@@ -74,15 +90,23 @@ impl<'k> Binder<'_, 'k> {
         }
         // "In new code" is wherever the agent writes.
         ban.within.retain(|place| place.text() != "coding");
+        if ban.is(&[Discouragement]) && ban.has(Edit) && sentence.iter().any(|clause| clause.has(Generated)) {
+            // Such an edit is lost, however politely it is advised against.
+            ban.role = Some(Prohibition);
+        }
         self.take_branches(&mut ban);
         ban.outside
             .extend(self.said.clauses().filter(|clause| self.excepts_places(clause)).flat_map(Clause::named).cloned());
         ban
     }
 
+    fn is_branch(&self, word: &str) -> bool {
+        self.knowledge.facts.branches.iter().any(|branch| branch == word)
+    }
+
     /// In "never force-push to `main`", the branch is an argument of the banned command.
     fn take_branches(&self, ban: &mut Clause<'k>) {
-        let is_branch = |word: &str| self.knowledge.facts.branches.iter().any(|branch| branch == word);
+        let is_branch = |word: &str| self.is_branch(word);
         let names_branch = ban.named().map(Subject::text).chain(ban.leftover.iter().map(String::as_str)).any(is_branch);
         if names_branch && ban.topics().any(|topic| matches!(topic.id.as_str(), "push" | "force-push")) {
             let is_about_branch = |subject: &Subject| is_branch(subject.text()) || subject.text() == "branch";
@@ -144,7 +168,15 @@ impl<'k> Binder<'_, 'k> {
         let frames = |clause: &&Clause| clause.is_circumstance() && !(bans_edit && clause.is(&[Before, After]));
         let labels = self.said.labels.iter().filter_map(|label| label.sentences.last()).flatten();
         let nearby = sentence.iter().filter(limits).chain(self.said.clauses().filter(softens));
-        let limit = nearby.filter(|clause| !self.excepts_places(clause)).chain(labels.filter(frames)).next();
+        // "When committing" and "when writing code" only repeat where the ban is met.
+        let is_setting = |subject: &Subject| matches!(subject.text(), "commit" | "coding");
+        let repeats = |clause: &Clause| {
+            clause.is(&[Condition])
+                && clause.leftover.is_empty()
+                && clause.named().next().is_some()
+                && clause.named().all(is_setting)
+        };
+        let limit = nearby.chain(labels.filter(frames)).find(|clause| !self.excepts_places(clause) && !repeats(clause));
         let is_generated =
             ban.has(Edit) && sentence.iter().any(|clause| clause.has(Generated)) && ban.leftover.len() < 4;
         if !ban.is(&[Prohibition]) {

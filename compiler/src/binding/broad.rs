@@ -3,7 +3,7 @@
 use super::patterns::{self, Command};
 use super::scope::SOURCE;
 use super::{Binder, Force};
-use crate::knowledge::{Class, Meaning::*, Topic};
+use crate::knowledge::{Class, Meaning::*, Topic, Word};
 use crate::passages::is_shell;
 use crate::statements::{Clause, Subject};
 use nunchi_runtime::lockfile::{Kind, Trigger};
@@ -74,7 +74,8 @@ impl<'k> Binder<'_, 'k> {
             of_labels.iter().filter_map(|subject| subject.topic()).chain(self.inherited(|t| t.files().is_some()));
         let inherited = inherited.chain(self.said.document.iter().copied()).map(|topic| (topic, OF_SECTION));
         let named = own.iter().filter_map(|subject| subject.topic()).take(MOST_TOPICS).map(|topic| (topic, NAMED));
-        for (topic, weight) in named.chain(inherited) {
+        let hinted = self.hinted(&own).into_iter().map(|topic| (topic, GENERAL));
+        for (topic, weight) in named.chain(inherited).chain(hinted) {
             topics.extend((!topics.iter().any(|(known, _)| *known == topic)).then_some((topic, weight)));
         }
         topics.iter().for_each(|(topic, weight)| broad.add(&topic.id, *weight, self.signs_of(topic, code)));
@@ -125,6 +126,27 @@ impl<'k> Binder<'_, 'k> {
         broad
     }
 
+    /// The kinds and concepts that a passage's code suggests: `*.spec.ts` is about tests, and `bail!` about errors.
+    fn hinted(&self, own: &[&Subject<'k>]) -> Vec<&'k Topic> {
+        let spans =
+            own.iter().filter(|subject| matches!(subject, Subject::Name(_) | Subject::Path(_))).map(|span| span.text());
+        let spans: Vec<&str> = spans.collect();
+        let mut words = String::new();
+        for (previous, c) in std::iter::once(' ').chain(spans.join(" ").chars()).zip(spans.join(" ").chars()) {
+            words.extend((previous.is_lowercase() && c.is_uppercase()).then_some(' '));
+            words.push(if c.is_ascii_alphanumeric() { c.to_ascii_lowercase() } else { ' ' });
+        }
+        let by_words = self.knowledge.scan(&words, false).into_iter().filter_map(|found| match found.what {
+            Word::Topic(topic) if matches!(topic.class, Class::Kind(_) | Class::Concept(_)) => Some(topic),
+            _ => None,
+        });
+        let mut topics: Vec<&Topic> = Vec::new();
+        for topic in by_words.chain(self.knowledge.concepts_in(&spans.join("\n"))) {
+            topics.extend((!topics.contains(&topic) && topics.len() < 2).then_some(topic));
+        }
+        topics
+    }
+
     /// How a topic shows in a call.
     fn signs_of(&self, topic: &Topic, code: &str) -> Vec<Trigger> {
         let in_text = |text: &String| (!text.is_empty()).then(|| Trigger { text: text.into(), ..write_to(code) });
@@ -147,7 +169,7 @@ impl<'k> Binder<'_, 'k> {
         }
     }
 
-    /// A passage that says more of a command than "use it" is worth having when it runs; so is one whose path a command changes.
+    /// A passage that says more of a command than "use it" is worth having when it runs.
     fn spans_in_calls(&self, broad: &mut Broad) {
         let facts = &self.knowledge.facts;
         let says_more = self.said.clauses().map(|clause| clause.leftover.len()).sum::<usize>() > 2;
@@ -155,6 +177,16 @@ impl<'k> Binder<'_, 'k> {
         let commands = subjects()
             .filter(|subject| matches!(subject, Subject::Command(_)))
             .filter_map(|span| Command::innermost(span.text()));
+        let offered: Vec<Command> = self.recommended().iter().filter_map(|span| Command::innermost(span)).collect();
+        let is_timed = self.said.clauses().any(|clause| clause.is(&[Before, After]));
+        for topic in self.recommended().iter().flat_map(|span| self.activities_in(span)).filter(|_| !is_timed).take(2) {
+            let mut others: Vec<Trigger> =
+                topic.activity().into_iter().flat_map(|activity| activity.exact_triggers()).collect();
+            for own in offered.iter().take(3).filter(|command| command.options().next().is_none()) {
+                others.iter_mut().for_each(|trigger| trigger.not_line.0.extend(own.base(facts).trigger(facts).line.0));
+            }
+            broad.add(&topic.id, OF_SECTION, others);
+        }
         for base in
             commands.filter(|command| says_more && !command.only_looks).take(3).map(|command| command.base(facts))
         {
@@ -164,10 +196,5 @@ impl<'k> Binder<'_, 'k> {
                 broad.add(&base.words.join(" "), PATH, [base.trigger(facts)]);
             }
         }
-        let paths = subjects().filter(
-            |subject| matches!(subject, Subject::Path(path) if path.contains('/') && self.force == Force::Firm),
-        );
-        let files = self.any_of(paths.take(3).filter_map(|path| self.files(path)).collect());
-        broad.add("removal", NAMED, files.map(|files| Trigger { path: files.into(), ..Trigger::on(Kind::Delete) }));
     }
 }

@@ -23,7 +23,7 @@ impl<'k> Binder<'_, 'k> {
         let is_place = |other: &&Subject| other.topic().is_some_and(|topic| topic.files().is_some());
         let within: Vec<&Subject> = ban.within.iter().chain(ban.subjects.iter().filter(is_place)).collect();
         let mut trigger = self.write_in(&within, &ban.outside);
-        let text = subject.text();
+        let text = subject.text().strip_suffix(".js").filter(|name| self.is_library(name)).unwrap_or(subject.text());
         let name = format!("content {text}");
         let other_verb = !ban.has(Use) && [Edit, Delete, Read, Run].into_iter().any(|verb| ban.has(verb));
         let bare = self.knowledge.topic(&format!("bare-{text}")).filter(|_| ban.has(Bare));
@@ -34,8 +34,12 @@ impl<'k> Binder<'_, 'k> {
                 trigger.path.add(files);
             }
             // "No `print()` debugging" is about the span, not about everything that the words could mean.
-            let spelled_beside =
-                subject.topic().is_some() && ban.subjects.iter().any(|other| matches!(other, Subject::Name(_)));
+            let spelled_beside = subject.topic().is_some()
+                && !ban.is_list
+                && ban
+                    .subjects
+                    .iter()
+                    .any(|other| matches!(other, Subject::Name(name) if name.contains(char::is_alphabetic)));
             return Some(
                 Violation::of(trigger, name)
                     .doubt_if(other_verb || spelled_beside, "it is not plainly about writing this"),
@@ -62,10 +66,13 @@ impl<'k> Binder<'_, 'k> {
         }
         let in_raw_text =
             is_quote || text.contains(['"', '\'']) || IN_COMMENTS.iter().any(|start| text.starts_with(start));
+        let facts = &self.knowledge.facts;
+        let is_builtin = facts.keywords.iter().chain(&facts.builtins).any(|name| name == text.trim_end_matches("()"));
+        let pattern = if is_builtin { patterns::builtin(text) } else { patterns::code(text) };
         if in_raw_text {
-            trigger.text.add(patterns::code(text))
+            trigger.text.add(pattern)
         } else {
-            trigger.code.add(patterns::code(text))
+            trigger.code.add(pattern)
         }
         let is_member = text.strip_prefix('.').is_some_and(|member| member.chars().all(char::is_alphabetic));
         let is_open = text.contains('<') && text.contains('>') && text.contains(' ') || text.ends_with("_*");
@@ -87,7 +94,10 @@ impl<'k> Binder<'_, 'k> {
         }
         let has_message = |topic: &Topic| topic.activity().is_some_and(|activity| activity.has_message);
         let named: Vec<&Topic> = clause.topics().filter(|topic| has_message(topic)).collect();
-        let is_trailer = clause.subjects.iter().any(|subject| subject.text().to_lowercase().contains("co-author"));
+        let is_trailer = clause
+            .subjects
+            .iter()
+            .any(|subject| ["co-author", "ai-attribution"].iter().any(|id| subject.text().to_lowercase().contains(id)));
         let commits_it = clause.within.is_empty() && !clause.has(Use) && !is_trailer;
         match (named.is_empty(), commits_it) {
             (false, true) => Vec::new(),

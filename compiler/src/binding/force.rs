@@ -51,7 +51,12 @@ pub(super) fn of(said: &Statements, source: &Source) -> Force {
     });
     let is_file_note = names_path && is_listed && said.clauses().next().is_some_and(|first| first.leftover.is_empty());
     let has_details = said.clauses().map(|clause| clause.leftover.len()).sum::<usize>() > 5;
-    if (said.form == Form::LeadIn && !has_mood && !names_path && !names_code && !named().any(is_command))
+    if (said.form == Form::LeadIn
+        && !has_details
+        && !has_mood
+        && !names_path
+        && !names_code
+        && !named().any(is_command))
         || ((lists_command || shows_commands) && !has_mood && !led_by_rule)
     {
         Force::None

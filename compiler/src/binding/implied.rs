@@ -20,7 +20,8 @@ impl<'k> Binder<'_, 'k> {
         let clause = sentence.iter().filter(is_choice).find(|clause| !choices(clause).is_empty())?;
         let chosen = choices(clause)[0];
         let about_packages = sentence.iter().flat_map(Clause::topics).any(|topic| topic.id == "dependency");
-        if !(clause.is_directive() || clause.has(Use) || about_packages && clause.leftover.len() < 3) {
+        let is_stated = clause.is_directive() || clause.has(Use) || about_packages && clause.leftover.len() < 3;
+        if !is_stated || clause.leftover.len() > 4 {
             return None;
         }
         let offered = self.said.clauses().filter(|clause| !clause.is_negative());

@@ -37,7 +37,19 @@ impl<'k> Binder<'_, 'k> {
             Some(Draft::new(Ground::Activity, strength, &topic.id, format!("{cue}, activity {}", topic.id), triggers))
         };
         let named = named.iter().take(4).map(|topic| ("names", *topic));
-        named.chain(inherited.map(|topic| ("under", topic))).filter_map(draft).collect()
+        let topics: Vec<(&str, &Topic)> = named.chain(inherited.map(|topic| ("under", topic))).collect();
+        // A rule on branches is also about the push that goes around them.
+        let is_demand = self
+            .said
+            .clauses()
+            .any(|clause| clause.is(&[Obligation, Prohibition]) || clause.has(Only) || clause.has(Use));
+        let related =
+            topics.iter().filter(|(cue, _)| is_demand && *cue == "names").filter_map(|(_, topic)| topic.activity());
+        let related: Vec<_> = related
+            .flat_map(|activity| &activity.also)
+            .filter_map(|id| Some(("names", self.knowledge.topic(id)?)))
+            .collect();
+        topics.into_iter().chain(related).filter_map(draft).collect()
     }
 
     /// What must hold when work is done must hold when it is committed.
@@ -55,8 +67,12 @@ impl<'k> Binder<'_, 'k> {
             all().any(|clause| clause.is(&[After]) || clause.topics().any(|topic| topic.id == "coding"));
         let is_gate = names("finish") || is_chain || !checks.is_empty() && follows_change;
         // "Every change must come with tests" is checked when the change is handed in.
-        let goes_with_change =
-            is_duty && names("coding") && ["tests", "docs", "changelog", "changesets", "readme"].into_iter().any(names);
+        let goes_with_change = self.force == Force::Firm
+            && (names("changelog")
+                || names("changesets")
+                || (is_duty || follows_change)
+                    && names("coding")
+                    && ["tests", "docs", "readme"].into_iter().any(names));
         let moments = [("commit", is_gate), ("pull-request", is_gate || goes_with_change)];
         let draft = |(id, _): (&str, bool)| {
             let triggers = self.knowledge.topic(id)?.activity()?.exact_triggers().collect();
@@ -170,7 +186,7 @@ impl<'k> Binder<'_, 'k> {
     /// "Always use `uv run pytest`" is about a call of `pytest` in any other form.
     pub(super) fn forms(&self) -> Vec<Draft> {
         let facts = &self.knowledge.facts;
-        let mut drafts = Vec::new();
+        let mut drafts = self.runners();
         for clause in
             self.said.clauses().filter(|clause| clause.is_directive() || (clause.has(Use) && clause.role.is_none()))
         {
@@ -217,6 +233,31 @@ impl<'k> Binder<'_, 'k> {
             }
         }
         drafts
+    }
+
+    /// "Always use `bundle exec`" is about the programs that it would run.
+    fn runners(&self) -> Vec<Draft> {
+        let offered =
+            self.said.clauses().filter(|clause| clause.is_directive() || clause.has(Use) && !clause.is_negative());
+        let draft = |subject: &Subject| {
+            let command = Command::all(subject.text()).into_iter().next()?;
+            let runner = command.words.join(" ");
+            let programs = self.knowledge.facts.runners.get(&runner)?;
+            let trigger =
+                Trigger { not_prefix: patterns::escape(command.program()).into(), ..patterns::programs(programs) };
+            Some(Draft::new(
+                Ground::Ban,
+                Strength::RequireRead,
+                &runner,
+                format!("run through {runner}"),
+                vec![trigger],
+            ))
+        };
+        offered
+            .flat_map(Clause::named)
+            .filter(|subject| matches!(subject, Subject::Command(_)))
+            .filter_map(draft)
+            .collect()
     }
 
     /// An instruction that names a path is about writing there, unless it says to read it.

@@ -127,7 +127,10 @@ pub fn bind<'k>(said: &Statements<'k>, source: &Source, knowledge: &'k Knowledge
         let on_calls = draft.triggers.iter().all(|trigger| trigger.on != Kind::Write && trigger.text.is_empty());
         draft.ground == Ground::Ban && (on_calls || draft.strength == Strength::Block) || !draft.needs.is_empty()
     };
-    let says_more = |clause: &Clause| clause.is_directive() && clause.topics().any(Topic::is_weighty);
+    let says_more = |clause: &Clause| {
+        let has_kin = |topic: &Topic| topic.activity().is_some_and(|activity| !activity.also.is_empty());
+        clause.is_directive() && clause.topics().any(|topic| topic.is_weighty() || has_kin(topic))
+    };
     let is_settled = !exact.is_empty()
         && exact.iter().all(is_closed)
         && said.sentences.len() <= 2

@@ -101,17 +101,21 @@ impl Command {
 
     /// Subcommands in order; options in any order and any cluster.
     pub fn trigger(&self, facts: &Facts) -> Trigger {
-        let mut head = format!("^{}", escape(self.program()));
+        let spelled = |words: &[String]| match facts.aliases.get(&words.join(" ")) {
+            Some(aliases) => format!("({}|{})", escape(&words[words.len() - 1]), aliases.join("|")),
+            None => argument(&words[words.len() - 1]),
+        };
+        let mut head = format!("^{}", spelled(&self.words[..1]));
         let mut rest = self.words[1..].iter().peekable();
         if facts.script_runners.iter().any(|runner| runner == self.program())
             && self.words.len() > 1
             && !self.words[1].starts_with('-')
         {
             rest.next_if(|word| *word == "run" && self.words.len() > 2);
-            head += "( run)?";
+            head += if facts.builtin_subcommands.contains(&self.words[..2].join(" ")) { "" } else { "( run)?" };
         }
         while let Some(word) = rest.next_if(|word| !word.starts_with('-')) {
-            head += &format!(" {}", argument(word));
+            head += &format!(" {}", spelled(&[self.words[0].clone(), word.clone()]));
         }
         let mut trigger = Trigger { line: (head + "( |$)").into(), ..Trigger::on(Kind::Command) };
         for word in rest {
@@ -219,20 +223,14 @@ fn glob_body(glob: &str) -> String {
 pub fn code(written: &str) -> String {
     let is_word = |c: char| c.is_ascii_alphanumeric() || c == '_';
     let written = written.trim().trim_end_matches(';');
-    // `print()` and `print(...)` both mean any call.
+    // `print()` and `print(...)` mean any call, and `Optional[T]` any type.
     let call = ["()", "(...)", "(…)"].iter().find_map(|ending| written.strip_suffix(ending));
-    let name = call.unwrap_or(written);
-    let body = escape(name)
-        .replace(r"\.\.\.", ".*")
-        .replace('…', ".*")
-        .replace(r"\.\*", r"\.\w+")
-        .replace(r"_\*", r"_\w+")
-        .replace(' ', r"\s+");
-    let start = match name.starts_with(is_word) {
-        true if call.is_some() && !name.contains(['.', ':']) && !name.ends_with('!') => r"(^|[^.\w])",
-        true => r"\b",
-        false => "",
-    };
+    let generic = ["T]", "X]", "...]", "T>"].iter().find_map(|ending| written.strip_suffix(ending));
+    let name = call.or(generic.filter(|rest| rest.ends_with(['[', '<']))).unwrap_or(written);
+    let body =
+        escape(name).replace(r"\.\.\.", ".*").replace('…', ".*").replace(r"\.\*", r"\.\w+").replace(r"_\*", r"_\w+");
+    let body = body.replace("from x ", r"from \S+ ").replace(' ', r"\s+");
+    let start = if name.starts_with(is_word) { r"\b" } else { "" };
     let end = if call.is_some() {
         r"\("
     } else if name.ends_with(is_word) {
@@ -241,6 +239,14 @@ pub fn code(written: &str) -> String {
         ""
     };
     format!("{start}{body}{end}")
+}
+
+/// A keyword or a built-in function, and not a method or a key of the same name.
+pub fn builtin(written: &str) -> String {
+    match written.split_once('(') {
+        Some((name, _)) => format!(r"(^|[^.\w]){}\(", escape(name)),
+        None => format!(r"(?m)(^|[^.\w]){}([ ({{;]|:?$)", escape(written)),
+    }
 }
 
 /// A line that imports the module, in any common language.

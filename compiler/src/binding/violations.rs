@@ -45,6 +45,7 @@ impl<'k> Binder<'_, 'k> {
             }
             Subject::Command(_) | Subject::Flag(_) | Subject::Assignment(_) => self.command(ban, sentence, subject)?,
             Subject::McpTool(name) => Violation::of(patterns::tool(name), format!("tool {name}")),
+            Subject::Path(path) if self.is_library(path.trim_end_matches(".js")) => self.content(ban, subject)?,
             Subject::Path(_) => self.path(ban, subject)?,
             Subject::Name(name) if ban.has(Run) && !name.contains(' ') => {
                 let trigger = Trigger { line: patterns::code(name).into(), ..Trigger::on(Kind::Command) };
@@ -62,6 +63,7 @@ impl<'k> Binder<'_, 'k> {
             Some(Class::Activity(activity)) => is_call && (activity.bannable || matches!(subject, Subject::Command(_))),
             Some(Class::Tool(_)) => is_call || is_path || other.text().contains(subject.text()),
             Some(_) => !is_call || is_path,
+            None if ban.is_list => true,
             None if is_path => matches!(other, Subject::Path(_)),
             None => {
                 is_call != matches!(other, Subject::Path(_) | Subject::Name(_) | Subject::Quote(_))
@@ -71,7 +73,8 @@ impl<'k> Binder<'_, 'k> {
         // "Never push `--tags`" and "never force push" are not about every push.
         let carries = |other: &Subject| matches!(other, Subject::Flag(_)) || other.text().contains(subject.text());
         let mut others = ban.subjects.iter().filter(|other| *other != subject);
-        let is_narrowed = others.any(|other| !is_peer(other) || is_call && subject.topic().is_some() && carries(other));
+        let is_narrowed = !ban.has_examples
+            && others.any(|other| !is_peer(other) || is_call && subject.topic().is_some() && carries(other));
         let in_unknown_place =
             ban.within.iter().chain(&ban.outside).any(|place| is_call || self.files(place).is_none());
         Some(
@@ -104,12 +107,18 @@ impl<'k> Binder<'_, 'k> {
                 if !tool.programs.is_empty()
                     && ban.leftover.len() < 2 + usize::from(ban.has_verb())
                     && (ban.has_verb() || ban.leftover.is_empty())
-                    && (!tool.job.is_empty() || ban.has(Run) || ban.has(Use) && ban.subjects.len() == 1) =>
+                    && (!tool.job.is_empty()
+                        || ban.has(Run)
+                        || ban.has(Use)
+                            && ban
+                                .subjects
+                                .iter()
+                                .all(|other| other.topic().is_some_and(|t| !t.programs().is_empty()))) =>
             {
-                Some(
-                    self.tool(topic)
-                        .doubt_if(tool.job.is_empty() && !ban.has(Run), "the name may mean more than the program"),
-                )
+                Some(self.tool(topic).doubt_if(
+                    tool.job.is_empty() && !ban.has(Run) && !ban.topics().any(Topic::is_package_manager),
+                    "the name may mean more than the program",
+                ))
             }
             Class::Tool(_) if self.is_library(&topic.id) => self.content(ban, subject),
             _ => None,

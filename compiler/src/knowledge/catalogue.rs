@@ -43,6 +43,7 @@ pub struct Activity {
     pub has_message: bool,
     pub routine: bool,
     pub implies: String,
+    pub also: Vec<String>,
 }
 
 #[derive(Default, Deserialize)]
@@ -95,6 +96,10 @@ pub struct Facts {
     pub keywords: Vec<String>,
     pub everyday: Vec<String>,
     pub branches: Vec<String>,
+    pub builtins: Vec<String>,
+    pub builtin_subcommands: Vec<String>,
+    pub aliases: BTreeMap<String, Vec<String>>,
+    pub runners: BTreeMap<String, Vec<String>>,
     pub libraries: Vec<String>,
     pub extensions: Vec<String>,
 }

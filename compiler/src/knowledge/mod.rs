@@ -92,6 +92,15 @@ impl Knowledge {
         self.by_program.contains_key(name)
     }
 
+    /// The concepts that have one of their plain signs in this code.
+    pub fn concepts_in(&self, code: &str) -> Vec<&Topic> {
+        let shows =
+            |sign: &str| sign.len() > 4 && code.contains(sign.trim_end_matches(r"\(").trim_start_matches(r"\."));
+        let is_shown =
+            |topic: &&Topic| matches!(&topic.class, Class::Concept(concept) if concept.text.split('|').any(shows));
+        if code.is_empty() { Vec::new() } else { self.topics.iter().filter(is_shown).collect() }
+    }
+
     pub fn tool_run_by(&self, program: &str) -> Option<&Topic> {
         Some(&self.topics[(*self.by_program.get(program)?)?])
     }

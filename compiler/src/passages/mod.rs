@@ -9,7 +9,9 @@ use nunchi_runtime::document::{DIRECTIVE, Document, Shape};
 use std::ops::Range;
 
 /// A list item longer than this is cut into its children.
-const LONGEST_ITEM: usize = 700;
+const LONGEST_ITEM: usize = 450;
+/// A code sample longer than this is a passage of its own, so that the rule above it can be sent without it.
+const LONGEST_SAMPLE: usize = 250;
 const SHELLS: [&str; 8] = ["", "sh", "bash", "shell", "zsh", "console", "fish", "powershell"];
 
 pub struct Passage {
@@ -92,6 +94,10 @@ impl Cutter<'_> {
                             led,
                             &[leads, &[LeadIn { lines: block.lines.clone(), text: text.clone() }]].concat(),
                         );
+                    } else if let Some(sample) = blocks.next_if(|next| is_long_sample(next)) {
+                        self.add(&[block], Form::LeadIn, leads);
+                        let lead = LeadIn { lines: block.lines.clone(), text: text.clone() };
+                        self.add(&[sample], Form::Paragraph, &[leads, &[lead]].concat());
                     } else {
                         let code = blocks.next_if(|next| matches!(next.content, Content::Code { .. }));
                         self.add(
@@ -197,6 +203,10 @@ impl Cutter<'_> {
             });
         }
     }
+}
+
+fn is_long_sample(block: &Block) -> bool {
+    matches!(&block.content, Content::Code { language, text } if !is_shell(language) && text.len() > LONGEST_SAMPLE)
 }
 
 /// It ends in a colon, is all bold, or is too short to be a sentence.

@@ -24,6 +24,10 @@ pub struct Clause<'k> {
     pub leftover: Vec<String>,
     /// How many of those only describe or name other things, and so cannot narrow a ban on its subjects.
     pub harmless: usize,
+    /// Whether commas separate its subjects.
+    pub is_list: bool,
+    /// Whether its spans are examples, in brackets, of what its other words describe.
+    pub has_examples: bool,
     /// Clauses between two pauses share a number.
     pub segment: usize,
     /// Whether it stands in brackets.
@@ -223,6 +227,7 @@ fn clauses<'k>(text: &str, tokens: &[Token<'k>], segment: usize) -> Vec<Clause<'
                     open.harmless += open.leftover.len().saturating_sub(item.1);
                 }
                 item = (index, open.leftover.len());
+                open.is_list |= !open.subjects.is_empty();
                 continue;
             }
             // Examples in brackets are instances of what the words before them describe.
@@ -233,7 +238,7 @@ fn clauses<'k>(text: &str, tokens: &[Token<'k>], segment: usize) -> Vec<Clause<'
                     && open.leftover.len() <= 3
                     && (open.has(Use) || open.has(Run) || !open.has_verb() && open.leftover.len() < 3)
                 {
-                    open.harmless = open.leftover.len();
+                    (open.harmless, open.has_examples) = (open.leftover.len(), true);
                 }
                 continue;
             }

@@ -138,6 +138,11 @@ pub fn read<'k>(source: &Source, passages: &[Passage], knowledge: &'k Knowledge)
 
 /// `find` is a program beside `fd`, or where it is run; elsewhere it is as likely a method.
 fn settle_ambiguous(sentences: &mut [Sentence], knowledge: &Knowledge) {
+    // "Use `rg`, not grep" leaves out the backticks.
+    let is_plain_program = |word: &mut String| knowledge.is_program(word) && !knowledge.facts.ambiguous.contains(word);
+    for clause in sentences.iter_mut().flatten().filter(|clause| clause.is_negative() && clause.leftover.len() < 4) {
+        clause.subjects.extend(clause.leftover.extract_if(.., is_plain_program).map(Subject::Command));
+    }
     let is_call = |clause: &Clause| {
         clause.has(Run) || clause.subjects.iter().any(|subject| matches!(subject, Subject::Command(_)))
     };

@@ -153,7 +153,12 @@ fn tidy(line: &str) -> (String, Shape) {
     } else if number.len() < body.len() && number.strip_prefix(['.', ')']).is_some_and(|rest| spaced(&rest)) {
         Shape::Item
     } else if body.starts_with('|') {
-        Shape::Row
+        // The padding that aligns a table says nothing, and a formatter changes it in every row.
+        let is_rule = body.contains('-') && body.chars().all(|c| "|-: ".contains(c));
+        let cells = body.split(' ').filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ");
+        let cells =
+            if is_rule { body.trim_matches('|').split('|').map(|_| "|-").collect::<String>() + "|" } else { cells };
+        return (format!("{indent}{cells}"), Shape::Row);
     } else {
         Shape::Prose
     };

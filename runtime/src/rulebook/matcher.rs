@@ -70,6 +70,7 @@ impl Rulebook {
                     && !entry.not_under.iter().any(|folder| path.starts_with(folder))
                     && entry.new.is_none_or(|new| new == action.new)
                     && action.amount >= entry.at_least
+                    && (entry.weight == 0 || !action.only_looks)
                     && entry.conditions.iter().all(|condition| holds(entry, *condition))
             })
             .map(|entry| Match { rule: entry.rule, role: entry.role, weight: entry.weight, card: entry.card })

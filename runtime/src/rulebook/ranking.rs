@@ -15,7 +15,7 @@ pub struct Ranked {
 }
 
 /// What shared words count for beside a trigger's weight.
-const WORD_WORTH: f32 = 1.5;
+const WORD_WORTH: f32 = 2.0;
 /// A weight of one is no evidence by itself: the call must also share this much with the passage.
 const FEWEST_WORDS: f32 = 2.0;
 
@@ -60,7 +60,7 @@ impl Rulebook {
             let shared = card.words.as_chunks::<5>().0.iter().filter(|row| said.binary_search(&word_of(row)).is_ok());
             let shared_words = shared.map(worth).fold(0.0, |sum, worth| sum + worth);
             // A long passage shares words by chance, and takes the room of several short ones.
-            let score = (weight as f32 + WORD_WORTH * shared_words) / (card.characters as f32 / 100.0 + 1.0).sqrt();
+            let score = (weight as f32 + WORD_WORTH * shared_words) / (card.characters as f32 / 100.0 + 1.0).powf(0.7);
             if weight > 1 || shared_words >= FEWEST_WORDS {
                 ranked.push((Ranked { rule, weight, shared_words, score, within_budget: false }, card));
             }
