@@ -108,8 +108,7 @@ fn base_covers_the_branchs_own_commits_and_their_messages() {
 
 #[test]
 fn generated_files_and_bans_that_are_no_blocks_are_listed_and_do_not_fail() {
-    let more =
-        "\n## More\n- `src/ko.ts`는 자동 생성되므로 수정 금지.\n- Never use `eval()` unless the input is ours.\n";
+    let more = "\n## More\n- `src/ko.ts`를 수정하지 마세요. 자동 생성 파일입니다.\n- Never use `eval()` unless the input is ours.\n";
     let repo = Repo::with_rules(&format!("{RULES}{more}"));
     repo.write("src/api.ts", "a").write("Cargo.lock", "a").write("src/ko.ts", "a").write("a.js", "eval(a)");
     let listed = ["review a.js:1", "generated Cargo.lock", "generated src/api.ts", "generated src/ko.ts"];
