@@ -162,7 +162,11 @@ impl<'k> Binder<'_, 'k> {
         let softens = |clause: &&Clause| {
             let is_leave =
                 clause.is(&[Permission]) && (clause.has_verb() || clause.cue.len() > 3) && !offers_other(clause);
-            clause.is(&[Exception, Consent]) || is_leave
+            // In ただし … は例外, two cues mark one exception.
+            let is_echo = clause.is(&[Exception])
+                && clause.is_empty()
+                && self.said.clauses().any(|other| self.excepts_places(other));
+            (clause.is(&[Exception, Consent]) || is_leave) && !is_echo
         };
         let bans_edit = ban.has(Edit) || ban.subjects.iter().all(|subject| matches!(subject, Subject::Name(_)));
         let frames = |clause: &&Clause| clause.is_circumstance() && !(bans_edit && clause.is(&[Before, After]));

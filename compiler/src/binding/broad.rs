@@ -55,7 +55,7 @@ impl<'k> Binder<'_, 'k> {
         let own: Vec<&Subject> = self.said.clauses().flat_map(Clause::named).collect();
         let labels = || self.said.labels.iter().rev().take(3).flat_map(|label| label.clauses());
         let of_labels: Vec<&Subject> = labels().flat_map(Clause::named).collect();
-        let document_files = self.document_files();
+        let document_files = self.document_files().or_else(|| self.own_folder());
         let languages = self.inherited(|topic| matches!(topic.class, Class::Language(_)));
         let code = document_files.clone().or_else(|| self.any_of(languages.iter().filter_map(|t| t.files()).collect()));
         let code = code.as_deref().unwrap_or(SOURCE);
@@ -78,6 +78,8 @@ impl<'k> Binder<'_, 'k> {
         for (topic, weight) in named.chain(inherited).chain(hinted) {
             topics.extend((!topics.iter().any(|(known, _)| *known == topic)).then_some((topic, weight)));
         }
+        // Under "Git", a rule on commits has nothing to say to a push.
+        topics.retain(|(topic, _)| !has_exact || topic.activity().is_none_or(|activity| activity.implies.is_empty()));
         topics.iter().for_each(|(topic, weight)| broad.add(&topic.id, *weight, self.signs_of(topic, code)));
         self.spans_in_calls(&mut broad);
         for sample in self.said.samples.iter().filter(|sample| !is_shell(&sample.language)) {
@@ -121,7 +123,12 @@ impl<'k> Binder<'_, 'k> {
             broad.add("new-files", GENERAL, is_new.then(|| Trigger { new: Some(true), ..write_to(code) }));
             let is_timed = self.said.clauses().any(|clause| clause.is(&[Before, After]) && clause.has(Edit))
                 && self.force == Force::Firm;
-            broad.add(ANY_EDIT, if is_timed { GENERAL } else { FAINT }, [Trigger::on(Kind::Write)]);
+            let is_about_call = has_exact && !is_general && topics.iter().any(|(topic, _)| topic.is_weighty());
+            broad.add(
+                ANY_EDIT,
+                if is_timed { GENERAL } else { FAINT },
+                (!is_about_call).then(|| Trigger::on(Kind::Write)),
+            );
         }
         broad
     }

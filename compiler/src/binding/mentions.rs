@@ -43,8 +43,7 @@ impl<'k> Binder<'_, 'k> {
             .said
             .clauses()
             .any(|clause| clause.is(&[Obligation, Prohibition]) || clause.has(Only) || clause.has(Use));
-        let related =
-            topics.iter().filter(|(cue, _)| is_demand && *cue == "names").filter_map(|(_, topic)| topic.activity());
+        let related = topics.iter().filter(|_| is_demand).filter_map(|(_, topic)| topic.activity());
         let related: Vec<_> = related
             .flat_map(|activity| &activity.also)
             .filter_map(|id| Some(("names", self.knowledge.topic(id)?)))

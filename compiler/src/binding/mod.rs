@@ -160,6 +160,10 @@ pub fn bind<'k>(said: &Statements<'k>, source: &Source, knowledge: &'k Knowledge
         (binding.broad, binding.evidence) = (broad.triggers, broad.evidence);
         binding.slimmed = broad.is_about_code.then_some(Strength::Inject);
     }
+    // Several rules are often about committing, but only one about each check.
+    for draft in exact.iter_mut().filter(|draft| draft.needs.len() == 1) {
+        draft.subject = format!("{} {}", draft.subject, draft.needs[0].name.trim_start_matches("a "));
+    }
     binding.exact = exact;
     binder.settle(&mut binding, in_topical_document);
     binding

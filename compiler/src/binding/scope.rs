@@ -78,6 +78,20 @@ impl<'k> Binder<'_, 'k> {
         trigger
     }
 
+    /// The folder of a passage that opens like "Code in `src/payments/` must ...". "Put it in `lib/`" is about other places too.
+    pub(super) fn own_folder(&self) -> Option<String> {
+        let opening = self
+            .said
+            .clauses()
+            .next()
+            .filter(|clause| clause.role.is_none() && !clause.is_directive() && !clause.has_verb())?;
+        let is_folder = |place: &&Subject| matches!(place, Subject::Path(path) if path.ends_with(['/', '*']));
+        let follows = self.said.clauses().map(|clause| clause.leftover.len()).sum::<usize>() > 3;
+        self.any_of(
+            opening.within.iter().filter(is_folder).filter(|_| follows).filter_map(|place| self.files(place)).collect(),
+        )
+    }
+
     /// What the front matter restricts the document to.
     pub(super) fn document_files(&self) -> Option<String> {
         self.any_of(

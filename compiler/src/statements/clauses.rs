@@ -81,7 +81,7 @@ impl<'k> Clause<'k> {
         self.named().filter_map(Subject::topic)
     }
 
-    fn is_empty(&self) -> bool {
+    pub fn is_empty(&self) -> bool {
         self.named().next().is_none() && self.outside.is_empty() && self.leftover.is_empty() && self.marks.is_empty()
     }
 }
@@ -104,9 +104,9 @@ pub(super) fn sentences<'k>(text: &str, tokens: Vec<Token<'k>>) -> Vec<Sentence<
             let narrows = aside.first().is_some_and(|token| token.means(&[Within, Outside, Only]));
             let follows_cue = main.last().is_some_and(|token: &Token| token.means(&MOODS));
             if lists && !follows_cue || narrows {
-                let spans = aside
-                    .iter()
-                    .filter(|token| matches!(token.subject(), Some(Subject::Name(_) | Subject::Command(_))));
+                let spans = aside.iter().filter(|token| {
+                    text[token.at.clone()].starts_with('`') && !matches!(token.subject(), Some(Subject::Path(_)))
+                });
                 let are_examples =
                     lists && spans.count() + usize::from(aside.first().is_some_and(|first| first.means(&[Filler]))) > 1;
                 main.extend(are_examples.then_some(Token { what: What::Open, ..token }));
@@ -190,6 +190,15 @@ fn clauses<'k>(text: &str, tokens: &[Token<'k>], segment: usize) -> Vec<Clause<'
     let mut item = (0, 0);
     for (index, token) in tokens.iter().enumerate() {
         let written = &text[token.at.clone()];
+        // "Before committing run `x`" and "Vor dem Commit `x` ausführen" have no comma after their event.
+        let previous = tokens[..index].iter().rfind(|earlier| earlier.at.end <= token.at.start);
+        let ends_event = previous.and_then(|earlier| earlier.subject()?.topic()).is_some_and(Topic::is_weighty);
+        if open.is(&[Before, After])
+            && ends_event
+            && (token.means(&[Run, Read]) || matches!(token.subject(), Some(Subject::Command(_))))
+        {
+            clauses.push(std::mem::replace(&mut open, Clause { segment, ..Clause::default() }));
+        }
         let rest_names_something = || tokens[index + 1..].iter().any(|token| token.cue().is_none());
         let cue = match &token.what {
             What::Cue(cue) => *cue,

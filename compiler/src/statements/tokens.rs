@@ -71,6 +71,12 @@ pub(super) fn tokenise<'k>(text: &str, knowledge: &'k Knowledge, japanese: bool)
     tokens.retain(|token| {
         !(token.means(&[Meaning::Exception, Meaning::Within, Meaning::Condition]) && in_name(&token.at))
     });
+    // The other way round, "exception" as a cue is not about errors.
+    let cues = tokens.iter().filter(|token| token.means(&[Meaning::Exception]));
+    let cues: Vec<Range<usize>> = cues.map(|token| token.at.clone()).collect();
+    tokens.retain(|token| {
+        token.subject().is_none() || !cues.iter().any(|cue| cue.start <= token.at.start && token.at.end <= cue.end)
+    });
     // A label or an imperative is known as such, which says nothing about what it does to a ban.
     let explains =
         |token: &&Token| !token.cue().is_some_and(|cue| super::is_label(cue.means) || cue.means == Meaning::Imperative);

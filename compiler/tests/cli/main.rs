@@ -2,6 +2,7 @@
 #![allow(clippy::unwrap_used)]
 
 mod cases;
+mod corpus;
 mod delivery;
 mod doctor;
 mod export;

@@ -246,3 +246,15 @@ fn version_1_settings_are_read_and_undone_and_newer_ones_are_left_alone() {
     repo.nunchi(&["slim", "--undo"]).exits(0);
     assert_eq!(settings(&repo, LOCAL), json!({ "claudeMdExcludes": ["**/theirs.md"] }));
 }
+
+#[test]
+fn with_delivery_switched_off_the_agent_is_sent_to_the_slimmed_documents() {
+    let repo = Repo::new();
+    let rules: String = (0..30).map(|number| format!("- Never run `terraform apply stage{number}`.\n")).collect();
+    repo.write("CLAUDE.md", "@docs/rules.md\n").write("docs/rules.md", rules).nunchi(&["init"]).exits(0);
+    repo.agent().env("NUNCHI_MODE", "off").start("startup").is_silent();
+    repo.nunchi(&["slim", "--write"]).exits(0);
+    for mode in ["off", "log"] {
+        repo.agent().env("NUNCHI_MODE", mode).start("startup").injects("docs/rules.md");
+    }
+}

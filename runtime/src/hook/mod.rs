@@ -3,10 +3,10 @@
 mod run;
 
 use crate::decision::Mode;
-use crate::event::Reply;
+use crate::event::{Event, Happening, Reply, Start};
 use crate::fingerprint::Fingerprint;
-use crate::host::Host;
-use crate::places::Places;
+use crate::host::{Host, claude};
+use crate::places::{self, Places};
 use crate::{limits, store};
 use run::Run;
 use std::io::{self, IsTerminal, Read, Write};
@@ -65,7 +65,7 @@ fn run(places: Option<&Places>) -> Result<Option<String>, String> {
         "" | "enforce" => Mode::Enforce,
         "remind" => Mode::Remind,
         "log" => Mode::Log,
-        "off" => return Ok(None),
+        "off" => Mode::Off,
         other => {
             notices
                 .push(format!("NUNCHI_MODE={other} is none of enforce, remind, log and off, so rules are enforced."));
@@ -75,8 +75,18 @@ fn run(places: Option<&Places>) -> Result<Option<String>, String> {
     let home = places.map(|places| places.home.as_path());
     let (event, name) =
         host.event(&payload, home).map_err(|error| format!("the hook cannot read its payload: {error}"))?;
-    let reply = Run::new(places, host, mode).answer(event, notices);
+    let unloaded = matches!(mode, Mode::Log | Mode::Off).then(|| unloaded_documents(host, &event)).flatten();
+    let mut reply =
+        if mode == Mode::Off { Reply::default() } else { Run::new(places, host, mode).answer(event, notices) };
+    reply.context.extend(unloaded);
     Ok(host.answer(&name, reply))
+}
+
+/// Where nothing will be delivered, a slimmed document has no way to the agent but to be read.
+fn unloaded_documents(host: Host, event: &Event) -> Option<String> {
+    let starts = host == Host::Claude && matches!(event.happening, Happening::Start(start) if start != Start::Resumed);
+    let slimmed = claude::slimmed(places::root_of(&event.dir).filter(|_| starts)?);
+    (!slimmed.is_empty()).then(|| format!("Read this repository's rules before you act: {}", slimmed.join(", ")))
 }
 
 fn read_payload() -> Result<String, String> {
