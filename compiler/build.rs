@@ -1,21 +1,35 @@
 //! Embeds the data files, and links the hook for a quick start.
 
-use std::{env, fs, io, path::Path, process::Command};
+use std::error::Error;
+use std::path::Path;
+use std::process::Command;
+use std::{env, fs};
 
-fn main() -> io::Result<()> {
+fn main() -> Result<(), Box<dyn Error>> {
     link_hook();
     println!("cargo::rerun-if-changed=data");
     let mut code = String::new();
     for (constant, folder) in [("LEXICONS", "lexicon"), ("CATALOGUE", "catalogue"), ("PACKS", "packs")] {
-        let mut paths = fs::read_dir(Path::new("data").join(folder))?
-            .map(|entry| entry?.path().canonicalize())
-            .collect::<io::Result<Vec<_>>>()?;
+        let mut paths: Vec<_> =
+            fs::read_dir(Path::new("data").join(folder))?.flatten().map(|entry| entry.path()).collect();
         paths.sort();
-        let entry = |path: &Path| format!("({:?}, include_str!({path:?})),", path.file_stem().unwrap_or_default());
-        let entries: String = paths.iter().map(|path| entry(path)).collect();
-        code += &format!("pub(crate) const {constant}: &[(&str, &str)] = &[{entries}];\n");
+        code += &format!("pub(crate) const {constant}: &[(&str, &str)] = &[");
+        for path in paths {
+            let text = embedded(&path).map_err(|error| format!("{}: {error}", path.display()))?;
+            code += &format!("({:?}, {text:?}),", path.file_stem().unwrap_or_default());
+        }
+        code += "];\n";
     }
-    fs::write(Path::new(&env::var_os("OUT_DIR").unwrap_or_default()).join("data.rs"), code)
+    Ok(fs::write(Path::new(&env::var("OUT_DIR")?).join("data.rs"), code)?)
+}
+
+/// TOML goes in as JSON, which `compile` reads several times faster.
+fn embedded(path: &Path) -> Result<String, Box<dyn Error>> {
+    let text = fs::read_to_string(path)?.replace("\r\n", "\n");
+    match path.extension().is_some_and(|extension| extension == "toml") {
+        true => Ok(serde_json::to_string(&text.parse::<toml::Table>()?)?),
+        false => Ok(text),
+    }
 }
 
 fn link_hook() {

@@ -140,7 +140,10 @@ impl<'k> Binder<'_, 'k> {
         let first = earlier.find(|clause| clause.named().any(|subject| subject.topic().is_none() || fits(&subject)));
         // Of "`a` is generated from `b`", only `a`.
         let count = |clause: &Clause| if clause.leftover.is_empty() && !clause.has(Generated) { usize::MAX } else { 1 };
-        let first = first.filter(|clause| clause.role.is_none() && !clause.is_directive() && !clause.has(Use));
+        let first = first.filter(|clause| {
+            clause.has(Generated) && !clause.is_negative()
+                || clause.role.is_none() && !clause.is_directive() && !clause.has(Use)
+        });
         first.into_iter().flat_map(|clause| clause.named().filter(fits).take(count(clause))).cloned().collect()
     }
 

@@ -184,9 +184,9 @@ impl<'k> Binder<'_, 'k> {
         let commands = subjects()
             .filter(|subject| matches!(subject, Subject::Command(_)))
             .filter_map(|span| Command::innermost(span.text()));
-        let offered: Vec<Command> = self.recommended().iter().filter_map(|span| Command::innermost(span)).collect();
+        let offered = &self.offered;
         let is_timed = self.said.clauses().any(|clause| clause.is(&[Before, After]));
-        for topic in self.recommended().iter().flat_map(|span| self.activities_in(span)).filter(|_| !is_timed).take(2) {
+        for topic in self.recommended.iter().flat_map(|span| self.activities_in(span)).filter(|_| !is_timed).take(2) {
             let mut others: Vec<Trigger> =
                 topic.activity().into_iter().flat_map(|activity| activity.exact_triggers()).collect();
             for own in offered.iter().take(3).filter(|command| command.options().next().is_none()) {

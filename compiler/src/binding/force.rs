@@ -51,26 +51,21 @@ pub(super) fn of(said: &Statements, source: &Source) -> Force {
     });
     let is_file_note = names_path && is_listed && said.clauses().next().is_some_and(|first| first.leftover.is_empty());
     let has_details = said.clauses().map(|clause| clause.leftover.len()).sum::<usize>() > 5;
-    if (said.form == Form::LeadIn
-        && !has_details
-        && !has_mood
-        && !names_path
-        && !names_code
-        && !named().any(is_command))
-        || ((lists_command || shows_commands) && !has_mood && !led_by_rule)
-    {
+    let only_introduces =
+        said.form == Form::LeadIn && !(has_details || names_path || names_code || named().any(is_command));
+    let is_catalogue = (lists_command || shows_commands) && !led_by_rule;
+    let is_reference = (said.section_is() == Some(Reference) || is_file_note) && !names_code;
+    let is_specific = names_path || in_topical_section && is_listed || said.form == Form::Item && has_details;
+    let explains_topic = in_topical_section && has_details && named().next().is_some();
+    if (only_introduces || is_catalogue) && !has_mood {
         Force::None
     } else if is_firm || led_by_rule {
         Force::Firm
     } else if said.section_is() == Some(Rules) || has_mood || source.name.contains("/rules/") {
         Force::Implied
-    } else if said.section_is() == Some(Reference) && !names_code || is_file_note && !names_code {
+    } else if is_reference {
         if names_path && has_details { Force::Note } else { Force::None }
-    } else if names_code
-        || (in_topical_section && has_details && named().next().is_some())
-        || (!said.labels.is_empty()
-            && (names_path || in_topical_section && is_listed || said.form == Form::Item && has_details))
-    {
+    } else if names_code || explains_topic || (!said.labels.is_empty() && is_specific) {
         Force::Implied
     } else {
         Force::None

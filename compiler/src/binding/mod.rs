@@ -9,6 +9,7 @@ mod implied;
 mod mentions;
 pub mod patterns;
 mod scope;
+mod usage;
 mod violations;
 
 pub use broad::ANY_EDIT;
@@ -16,6 +17,7 @@ pub use broad::ANY_EDIT;
 pub use content::idiom;
 
 use force::Force;
+use patterns::Command;
 
 use crate::knowledge::{Knowledge, Meaning::*, Topic};
 use crate::passages::{Form, is_shell};
@@ -90,10 +92,15 @@ struct Binder<'a, 'k> {
     source: &'a Source,
     knowledge: &'k Knowledge,
     force: Force,
+    /// The commands that the passage tells the agent to run, as written and as parsed.
+    recommended: Vec<String>,
+    offered: Vec<Command>,
 }
 
 pub fn bind<'k>(said: &Statements<'k>, source: &Source, knowledge: &'k Knowledge) -> Binding {
-    let mut binder = Binder { said, source, knowledge, force: force::of(said, source) };
+    let recommended = recommended(said, knowledge);
+    let offered = recommended.iter().filter_map(|span| Command::innermost(span)).collect();
+    let mut binder = Binder { said, source, knowledge, force: force::of(said, source), recommended, offered };
     let in_topical_document = !said.document.is_empty() || binder.document_files().is_some();
     if in_topical_document && binder.force < Force::Implied {
         binder.force = Force::Implied;
@@ -101,7 +108,7 @@ pub fn bind<'k>(said: &Statements<'k>, source: &Source, knowledge: &'k Knowledge
     let has = |role| said.clauses().any(|clause| clause.is(&[role]));
     let demand = said.clauses().find(|clause| clause.is(&[Prohibition, Obligation]) && !clause.is_aside);
     let mut binding = Binding {
-        recommended: binder.recommended(),
+        recommended: binder.recommended.clone(),
         demand: demand.map(|clause| clause.cue.to_lowercase()),
         wants_consent: has(Consent) && has(Prohibition),
         ..Binding::default()
@@ -185,29 +192,6 @@ impl Binder<'_, '_> {
         !names_action && (own.iter().any(|topic| is_conduct(topic)) || in_section && own.is_empty())
     }
 
-    fn recommended(&self) -> Vec<String> {
-        let has_ban = self.said.clauses().any(Clause::is_negative);
-        let is_offered = |clause: &&Clause| {
-            let is_listed = clause.leftover.is_empty() && !has_ban;
-            !clause.is_negative()
-                && !clause.is(&[Reason, Condition, Before, After])
-                && (clause.is_directive()
-                    || is_listed
-                    || (clause.has(Use) || clause.has(Run)) && clause.leftover.len() < 2)
-        };
-        let spelled = |subject: &Subject| match subject {
-            Subject::Command(span) => Some(span.clone()),
-            _ => None,
-        };
-        let spans = self.said.clauses().filter(is_offered).flat_map(|clause| &clause.subjects).filter_map(spelled);
-        let scripts = self.said.samples.iter().filter(|sample| {
-            !sample.is_bad && is_shell(&sample.language) && !(has_ban && self.said.sentences.len() == 1)
-        });
-        let lines = scripts.flat_map(|sample| sample.text.lines()).map(|line| line.trim().trim_start_matches("$ "));
-        let is_command = |line: &&str| self.knowledge.is_program(line.split(' ').next().unwrap_or_default());
-        spans.chain(lines.filter(is_command).map(str::to_owned)).collect()
-    }
-
     /// Decides whether the triggers are sure, and what a passage without any is.
     fn settle(&self, binding: &mut Binding, in_topical_document: bool) {
         let triggers = || binding.exact.iter().flat_map(|draft| &draft.triggers);
@@ -235,4 +219,26 @@ impl Binder<'_, '_> {
             (is_sure && triggers().all(|trigger| trigger.on != Kind::Finish) && self.said.form != Form::Comment)
                 .then_some(strength);
     }
+}
+
+fn recommended(said: &Statements, knowledge: &Knowledge) -> Vec<String> {
+    let has_ban = said.clauses().any(Clause::is_negative);
+    let is_offered = |clause: &&Clause| {
+        let is_listed = clause.leftover.is_empty() && !has_ban;
+        !clause.is_negative()
+            && !clause.is(&[Reason, Condition, Before, After])
+            && (clause.is_directive() || is_listed || (clause.has(Use) || clause.has(Run)) && clause.leftover.len() < 2)
+    };
+    let spelled = |subject: &Subject| match subject {
+        Subject::Command(span) => Some(span.clone()),
+        _ => None,
+    };
+    let spans = said.clauses().filter(is_offered).flat_map(|clause| &clause.subjects).filter_map(spelled);
+    let scripts = said
+        .samples
+        .iter()
+        .filter(|sample| !sample.is_bad && is_shell(&sample.language) && !(has_ban && said.sentences.len() == 1));
+    let lines = scripts.flat_map(|sample| sample.text.lines()).map(|line| line.trim().trim_start_matches("$ "));
+    let is_command = |line: &&str| knowledge.is_program(line.split(' ').next().unwrap_or_default());
+    spans.chain(lines.filter(is_command).map(str::to_owned)).collect()
 }

@@ -103,10 +103,11 @@ impl<'k> Binder<'_, 'k> {
         let mut seen = std::collections::HashSet::new();
         patterns.retain(|pattern| seen.insert(pattern.clone()));
         if patterns.len() > 1 {
-            let named = self.knowledge.named_patterns();
-            patterns
-                .iter_mut()
-                .for_each(|pattern| *pattern = named.get(pattern.trim_matches(['{', '}'])).unwrap_or(pattern).clone());
+            let files = |name: &str| match &self.knowledge.topic(name.strip_prefix('{')?.strip_suffix('}')?)?.class {
+                Class::Kind(kind) => Some(kind.path.clone()),
+                _ => None,
+            };
+            patterns = patterns.into_iter().map(|pattern| files(&pattern).unwrap_or(pattern)).collect();
         }
         (!patterns.is_empty()).then(|| patterns.join("|"))
     }

@@ -155,7 +155,7 @@ impl<'k> Binder<'_, 'k> {
         if let Some(assignment) = command.wrapper() {
             trigger.prefix.add(patterns::escape(&assignment));
         }
-        let remedies: Vec<Command> = self.recommended().iter().filter_map(|span| Command::innermost(span)).collect();
+        let remedies = &self.offered;
         let remedies = remedies.iter().filter(|remedy| remedy.words.starts_with(&command.words));
         let mut is_bare = ban.has(Bare);
         for remedy in remedies {
@@ -190,7 +190,7 @@ impl<'k> Binder<'_, 'k> {
     fn tool(&self, topic: &Topic) -> Violation {
         let mut trigger =
             Trigger { not_line: self.knowledge.facts.inquiry.as_str().into(), ..patterns::programs(topic.programs()) };
-        let remedies = self.recommended().into_iter().filter_map(|span| Command::innermost(&span));
+        let remedies = self.offered.iter();
         let wrappers = remedies
             .filter(|command| topic.programs().contains(&command.words[0]))
             .filter_map(|command| command.wrapper());

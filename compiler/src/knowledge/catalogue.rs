@@ -4,6 +4,7 @@ use super::data;
 use anyhow::{Context, Result};
 use nunchi_runtime::lockfile::{self, Trigger};
 use serde::Deserialize;
+use serde_json::{Map, Value, from_value};
 use std::collections::BTreeMap;
 
 pub struct Topic {
@@ -113,10 +114,10 @@ pub(super) fn load() -> Result<Catalogue> {
     let mut catalogue = Catalogue { topics: Vec::new(), facts: Facts::default() };
     for (file, text) in data::CATALOGUE {
         if *file == "programs" {
-            catalogue.facts = toml::from_str(text)?;
+            catalogue.facts = serde_json::from_str(text)?;
             continue;
         }
-        for (class, entries) in toml::from_str::<BTreeMap<String, BTreeMap<String, toml::Table>>>(text)? {
+        for (class, entries) in serde_json::from_str::<BTreeMap<String, BTreeMap<String, Map<String, Value>>>>(text)? {
             for (id, entry) in entries {
                 catalogue
                     .topics
@@ -127,15 +128,15 @@ pub(super) fn load() -> Result<Catalogue> {
     Ok(catalogue)
 }
 
-fn topic(class: &str, id: &str, mut entry: toml::Table) -> Result<Topic> {
-    let mut list = |key| entry.remove(key).map_or(Ok(Vec::new()), toml::Value::try_into);
+fn topic(class: &str, id: &str, mut entry: Map<String, Value>) -> Result<Topic> {
+    let mut list = |key| entry.swap_remove(key).map_or(Ok(Vec::new()), from_value);
     let (names, examples) = (list("names")?, [list("catches")?, list("leaves")?]);
     let class = match class {
-        "activity" => Class::Activity(entry.try_into()?),
-        "kind" => Class::Kind(entry.try_into()?),
-        "language" => Class::Language(entry.try_into()?),
-        "concept" => Class::Concept(entry.try_into()?),
-        "tool" => Class::Tool(entry.try_into()?),
+        "activity" => Class::Activity(from_value(entry.into())?),
+        "kind" => Class::Kind(from_value(entry.into())?),
+        "language" => Class::Language(from_value(entry.into())?),
+        "concept" => Class::Concept(from_value(entry.into())?),
+        "tool" => Class::Tool(from_value(entry.into())?),
         _ => anyhow::bail!("unknown table"),
     };
     Ok(Topic { id: id.to_owned(), names, class, examples })

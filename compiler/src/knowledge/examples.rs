@@ -1,6 +1,7 @@
 //! Runs the examples of every lexicon and catalogue entry.
 
-use super::lexicon::{self, Sense};
+use super::lexicon::Sense;
+use super::phrases;
 use super::{Additions, Class, Knowledge, Topic, data, lower};
 use crate::rules::{Probe, example_actions};
 use nunchi_runtime::lockfile::{Kind, Rule, Trigger};
@@ -22,16 +23,16 @@ fn every_lexicon_entry_catches_and_leaves_its_examples() {
     let knowledge = knowledge();
     let mut faults = Vec::new();
     for (lexicon, (code, _)) in knowledge.lexicons.iter().zip(data::LEXICONS) {
-        let body = lexicon.body().unwrap();
+        let (cues, topics) = lexicon.entries().unwrap();
         let senses =
-            |text: &str| lexicon::leftmost_longest(lexicon.phrases(&knowledge.by_id).unwrap().find(&lower(text)));
-        for entry in &body.cue {
+            |text: &str| phrases::leftmost_longest(lexicon.phrases(&knowledge.by_id).unwrap().find(&lower(text)));
+        for entry in &cues {
             let has = |text: &str, _| {
                 senses(text).iter().any(|(_, sense)| matches!(sense, Sense::Cue(cue) if Some(cue.means) == entry.means))
             };
             check(&format!("{code} {:?}", entry.means.unwrap()), [&entry.catches, &entry.leaves], &mut faults, has);
         }
-        for (id, entry) in &body.topic {
+        for (id, entry) in &topics {
             let topic = knowledge.by_id.get(id).copied();
             assert!(topic.is_some() || id == "none", "{code} has words for the unknown topic {id}");
             let has = |text: &str, _| senses(text).iter().any(|(_, sense)| *sense == Sense::Topic(topic));

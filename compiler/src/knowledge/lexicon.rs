@@ -1,12 +1,11 @@
 //! The words of one language, and how they are found in a text.
 
-use aho_corasick::{AhoCorasick, AhoCorasickKind};
+use super::phrases::Phrases;
 use anyhow::Result;
 use serde::Deserialize;
+use serde_json::value::RawValue;
 use std::cell::OnceCell;
-use std::cmp::Reverse;
-use std::collections::{BTreeMap, HashMap, HashSet};
-use std::ops::Range;
+use std::collections::{BTreeMap, HashMap};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -26,7 +25,7 @@ impl Meaning {
         self.layer() == 1
     }
 
-    fn layer(self) -> u8 {
+    pub(super) fn layer(self) -> u8 {
         use Meaning::*;
         match self {
             Use | Run | Edit | Create | Read | Delete => 1,
@@ -93,19 +92,19 @@ pub fn lower(text: &str) -> String {
         .collect()
 }
 
+/// Its words are read only once a text needs them, which keeps `compile` quick.
 #[derive(Deserialize)]
-struct Head {
+#[serde(deny_unknown_fields)]
+pub(super) struct Lexicon {
     script: Script,
-    #[serde(default)]
-    markers: HashSet<String>,
-}
-
-#[derive(Deserialize)]
-pub(super) struct Body {
-    #[serde(default)]
-    pub cue: Vec<Entry>,
-    #[serde(default)]
-    pub topic: BTreeMap<String, Entry>,
+    #[serde(borrow)]
+    pub markers: Vec<&'static str>,
+    #[serde(borrow)]
+    cue: Option<&'static RawValue>,
+    #[serde(borrow)]
+    topic: Option<&'static RawValue>,
+    #[serde(skip)]
+    phrases: OnceCell<Option<Phrases>>,
 }
 
 #[derive(Deserialize)]
@@ -120,30 +119,14 @@ pub(super) struct Entry {
     pub leaves: Vec<String>,
 }
 
-/// Its words are read only once a text needs them, which keeps `compile` quick.
-pub(super) struct Lexicon {
-    head: Head,
-    body: &'static str,
-    phrases: OnceCell<Option<Phrases>>,
-}
-
 impl Lexicon {
-    pub(super) fn new(text: &'static str) -> Result<Self> {
-        let (head, body) = text.split_at(text.find("\n[").unwrap_or(text.len()));
-        Ok(Self { head: toml::from_str(head)?, body, phrases: OnceCell::new() })
-    }
-
-    pub(super) fn has_marker(&self, word: &str) -> bool {
-        self.head.markers.contains(word)
-    }
-
     pub(super) fn has_cues(&self) -> bool {
-        !self.body.is_empty()
+        self.cue.is_some()
     }
 
     pub(super) fn suits(&self, text: &str, japanese: bool) -> bool {
         let has = |script| !text.is_ascii() && text.chars().any(|c| Script::of(c) == Some(script));
-        match self.head.script {
+        match self.script {
             Script::Latin => self.has_cues(),
             Script::Hangul => has(Script::Hangul),
             Script::Kana => japanese && !text.is_ascii(),
@@ -151,114 +134,25 @@ impl Lexicon {
         }
     }
 
-    pub(super) fn body(&self) -> Result<Body> {
-        Ok(toml::from_str(self.body)?)
+    /// Its cues, and its topics by id.
+    pub(super) fn entries(&self) -> Result<(Vec<Entry>, BTreeMap<String, Entry>)> {
+        let cues = serde_json::from_str(self.cue.map_or("[]", RawValue::get))?;
+        Ok((cues, serde_json::from_str(self.topic.map_or("{}", RawValue::get))?))
     }
 
     /// None only for a broken data file, which the tests rule out.
-    pub(super) fn phrases(&self, topics: &HashMap<String, usize>) -> Option<&Phrases> {
+    pub(super) fn phrases(&self, ids: &HashMap<String, usize>) -> Option<&Phrases> {
         let build = || {
-            let body = self.body().ok()?;
-            let cues = body
-                .cue
+            let (cues, topics) = self.entries().ok()?;
+            let cues = cues
                 .iter()
                 .filter_map(|entry| Some((entry, Sense::Cue(Cue { means: entry.means?, reach: entry.reach }))));
-            let topics = body.topic.iter().map(|(id, entry)| (entry, Sense::Topic(topics.get(id).copied())));
-            Phrases::new(
-                cues.chain(topics)
-                    .flat_map(|(entry, sense)| entry.words.iter().map(move |word| (word.as_str(), sense))),
-            )
-            .ok()
+            let topics = topics.iter().map(|(id, entry)| (entry, Sense::Topic(ids.get(id).copied())));
+            let words = cues
+                .chain(topics)
+                .flat_map(|(entry, sense)| entry.words.iter().map(move |word| (word.as_str(), sense)));
+            Some(Phrases::new(words))
         };
         self.phrases.get_or_init(build).as_ref()
     }
-}
-
-#[derive(Clone, Copy, PartialEq)]
-enum Edge {
-    Word,
-    /// `*`: the rest of the word goes with it.
-    Open,
-    Clause,
-}
-
-pub(super) struct Phrases {
-    automaton: AhoCorasick,
-    senses: Vec<(Sense, [Edge; 2])>,
-}
-
-fn is_latin_word(c: char) -> bool {
-    c.is_ascii_digit() || c == '_' || Script::of(c) == Some(Script::Latin)
-}
-
-impl Phrases {
-    pub(super) fn new<'a>(words: impl Iterator<Item = (&'a str, Sense)>) -> Result<Self> {
-        let (mut literals, mut senses) = (Vec::new(), Vec::new());
-        for (word, sense) in words {
-            let edge = |c: Option<char>| match c {
-                Some('*') => Edge::Open,
-                Some('^' | '$') => Edge::Clause,
-                _ => Edge::Word,
-            };
-            let literal = word.trim_start_matches(['^', '*']).trim_end_matches(['$', '*']);
-            if !literal.is_empty() {
-                literals.push(literal);
-                senses.push((sense, [edge(word.chars().next()), edge(word.chars().next_back())]));
-            }
-        }
-        let automaton = AhoCorasick::builder()
-            .kind(Some(AhoCorasickKind::NoncontiguousNFA))
-            .prefilter(false)
-            .dense_depth(1)
-            .build(literals)?;
-        Ok(Self { automaton, senses })
-    }
-
-    pub(super) fn find(&self, text: &str) -> Vec<(Range<usize>, Sense)> {
-        let found = self.automaton.find_overlapping_iter(text).filter_map(|found| {
-            let (sense, [left, right]) = self.senses[found.pattern()];
-            let phrase = &text[found.range()];
-            let before = margin(left, phrase.chars().next()?, text[..found.start()].chars().rev())?;
-            let after = margin(right, phrase.chars().next_back()?, text[found.end()..].chars())?;
-            Some((found.start() - before..found.end() + after, sense))
-        });
-        found.collect()
-    }
-}
-
-/// How many more bytes belong to a match on one side, if it may end there at all.
-fn margin(edge: Edge, own: char, beyond: impl Iterator<Item = char> + Clone) -> Option<usize> {
-    let mut next = beyond.clone();
-    let (first, second) = (next.next(), next.next());
-    let joined = first.is_some_and(is_latin_word) || (matches!(first, Some('\'' | '’')) && second == Some('t'));
-    match edge {
-        Edge::Open => Some(beyond.take_while(|c| is_latin_word(*c)).map(char::len_utf8).sum()),
-        _ if is_latin_word(own) && joined => None,
-        Edge::Word => Some(0),
-        Edge::Clause => {
-            let ends_clause =
-                |c: &char| ".,;:!?()—–→。、，；：！？（）".contains(*c) || (*c == '-' && first == Some(' '));
-            let mut rest = beyond.take_while(|c| !ends_clause(c));
-            (!rest.any(|c| c.is_alphanumeric() || c == '`')).then_some(0)
-        }
-    }
-}
-
-/// Within each layer, keeps the matches that no earlier or longer one overlaps. One phrase may have several topics.
-pub(super) fn leftmost_longest(mut found: Vec<(Range<usize>, Sense)>) -> Vec<(Range<usize>, Sense)> {
-    found.sort_by_key(|(at, _)| (at.start, Reverse(at.end)));
-    found.dedup();
-    let mut taken: [Range<usize>; 7] = Default::default();
-    found.retain(|(at, sense)| {
-        let layer = match sense {
-            Sense::Cue(cue) => usize::from(cue.means.layer()),
-            Sense::Topic(_) => 6,
-        };
-        let free = at.start >= taken[layer].end || (layer > 0 && *at == taken[layer]);
-        if free {
-            taken[layer] = at.clone();
-        }
-        free
-    });
-    found
 }

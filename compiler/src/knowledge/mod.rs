@@ -4,13 +4,15 @@ mod catalogue;
 #[cfg(test)]
 mod examples;
 mod lexicon;
+mod phrases;
 
 pub use catalogue::{Class, Concept, Facts, Topic};
 pub use lexicon::{Cue, Meaning, Reach, Sense, lower};
 
 use anyhow::{Context, Result};
 use catalogue::Catalogue;
-use lexicon::{Lexicon, Phrases, Script};
+use lexicon::{Lexicon, Script};
+use phrases::Phrases;
 use std::collections::{BTreeMap, HashMap};
 use std::ops::Range;
 
@@ -36,7 +38,11 @@ pub struct Knowledge {
     by_program: HashMap<String, Option<usize>>,
     /// The words that are the same in every language.
     names: Phrases,
+    signs: std::cell::OnceCell<Phrases>,
     lexicons: Vec<Lexicon>,
+    by_spelling: HashMap<String, usize>,
+    /// The lexicon that each marker belongs to.
+    markers: HashMap<&'static str, usize>,
 }
 
 /// A cue or topic, and where in a text its words stand.
@@ -73,11 +79,20 @@ impl Knowledge {
             .iter()
             .enumerate()
             .flat_map(|(index, topic)| topic.names.iter().map(move |name| (name.as_str(), Sense::Topic(Some(index)))));
-        let names = Phrases::new(names)?;
+        let names = Phrases::new(names);
         let lexicons = data::LEXICONS
             .iter()
-            .map(|(code, text)| Lexicon::new(text).with_context(|| format!("in the lexicon {code}")));
-        Ok(Self { facts, by_id, by_program, names, lexicons: lexicons.collect::<Result<_>>()?, topics })
+            .map(|(code, text)| serde_json::from_str(text).with_context(|| format!("in the lexicon {code}")));
+        let lexicons: Vec<Lexicon> = lexicons.collect::<Result<_>>()?;
+        let markers = lexicons
+            .iter()
+            .enumerate()
+            .flat_map(|(index, lexicon)| lexicon.markers.iter().map(move |word| (*word, index)));
+        let spellings = topics.iter().enumerate().flat_map(|(index, topic)| {
+            topic.activity().into_iter().flat_map(|activity| &activity.spellings).map(move |span| (span.clone(), index))
+        });
+        let (markers, by_spelling) = (markers.collect(), spellings.collect());
+        Ok(Self { facts, by_id, by_program, by_spelling, names, signs: Default::default(), markers, lexicons, topics })
     }
 
     pub fn topics(&self) -> &[Topic] {
@@ -88,17 +103,30 @@ impl Knowledge {
         self.by_id.get(id).map(|index| &self.topics[*index])
     }
 
+    /// The activity that a code span spells out whole.
+    pub fn spelled(&self, span: &str) -> Option<&Topic> {
+        self.by_spelling.get(span).map(|index| &self.topics[*index])
+    }
+
     pub fn is_program(&self, name: &str) -> bool {
         self.by_program.contains_key(name)
     }
 
     /// The concepts that have one of their plain signs in this code.
     pub fn concepts_in(&self, code: &str) -> Vec<&Topic> {
-        let shows =
-            |sign: &str| sign.len() > 4 && code.contains(sign.trim_end_matches(r"\(").trim_start_matches(r"\."));
-        let is_shown =
-            |topic: &&Topic| matches!(&topic.class, Class::Concept(concept) if concept.text.split('|').any(shows));
-        if code.is_empty() { Vec::new() } else { self.topics.iter().filter(is_shown).collect() }
+        let signs = self.signs.get_or_init(|| {
+            let signs = self.topics.iter().enumerate().flat_map(|(index, topic)| {
+                let text = if let Class::Concept(concept) = &topic.class { concept.text.as_str() } else { "" };
+                let plain = text
+                    .split('|')
+                    .filter(|sign| sign.len() > 4)
+                    .map(|sign| sign.trim_end_matches(r"\(").trim_start_matches(r"\."));
+                plain.map(move |sign| (sign, Sense::Topic(Some(index))))
+            });
+            Phrases::new(signs)
+        });
+        let topic = |(_, sense)| if let Sense::Topic(index) = sense { Some(&self.topics[index?]) } else { None };
+        signs.find(code).into_iter().filter_map(topic).collect()
     }
 
     pub fn tool_run_by(&self, program: &str) -> Option<&Topic> {
@@ -126,7 +154,7 @@ impl Knowledge {
             Sense::Cue(cue) => Some(Found { at, what: Word::Cue(cue) }),
             Sense::Topic(index) => Some(Found { at, what: Word::Topic(&self.topics[index?]) }),
         };
-        lexicon::leftmost_longest(candidates).into_iter().filter_map(found).collect()
+        phrases::leftmost_longest(candidates).into_iter().filter_map(found).collect()
     }
 
     /// Whether a text is in a language that has no lexicon, so that an exception in it would go unseen.
@@ -134,11 +162,8 @@ impl Knowledge {
         let letters = text.chars().filter(|c| c.is_alphabetic());
         let unknown_script = letters.filter(|c| Script::of(*c).is_none()).count() > 3;
         let mut counts = vec![0; self.lexicons.len()];
-        for word in text.split(|c: char| !c.is_alphabetic()).filter(|word| !word.is_empty()) {
-            self.lexicons
-                .iter()
-                .zip(&mut counts)
-                .for_each(|(lexicon, count)| *count += usize::from(lexicon.has_marker(word)));
+        for lexicon in text.split(|c: char| !c.is_alphabetic()).filter_map(|word| self.markers.get(word)) {
+            counts[*lexicon] += 1;
         }
         let most = |known: bool| {
             self.lexicons.iter().zip(&counts).filter(|(l, _)| l.has_cues() == known).map(|(_, n)| *n).max()

@@ -1,12 +1,12 @@
-//! Cuts a row of tokens into sentences and clauses, and says which cue governs each.
+//! Cuts a segment into clauses, and says which cue governs each.
 
 use super::Subject;
 use super::tokens::{Token, What};
 use crate::knowledge::{Meaning, Reach, Topic};
 use Meaning::*;
 
-const MOODS: [Meaning; 6] = [Prohibition, Discouragement, Contrast, Obligation, Advice, Permission];
-const CIRCUMSTANCES: [Meaning; 6] = [Exception, Consent, Without, Condition, Before, After];
+pub(super) const MOODS: [Meaning; 6] = [Prohibition, Discouragement, Contrast, Obligation, Advice, Permission];
+pub(super) const CIRCUMSTANCES: [Meaning; 6] = [Exception, Consent, Without, Condition, Before, After];
 
 /// Words that one cue governs, or that none does.
 #[derive(Clone, Default)]
@@ -86,98 +86,7 @@ impl<'k> Clause<'k> {
     }
 }
 
-pub(super) fn sentences<'k>(text: &str, tokens: Vec<Token<'k>>) -> Vec<Sentence<'k>> {
-    let mut sentences = Vec::new();
-    let mut rest = tokens.into_iter().peekable();
-    while rest.peek().is_some() {
-        let (mut main, mut asides) = (Vec::new(), Vec::new());
-        while let Some(token) = rest.next().filter(|token| token.what != What::FullStop) {
-            if token.what != What::Open {
-                main.push(token);
-                continue;
-            }
-            let aside: Vec<Token> = rest.by_ref().take_while(|token| token.what != What::Close).collect();
-            // Examples and places in brackets belong to the clause around them; anything else is a remark of its own.
-            let lists = aside
-                .iter()
-                .all(|token| matches!(token.what, What::Subject(_) | What::Comma) || token.means(&[Filler, Generated]));
-            let narrows = aside.first().is_some_and(|token| token.means(&[Within, Outside, Only]));
-            let follows_cue = main.last().is_some_and(|token: &Token| token.means(&MOODS));
-            if lists && !follows_cue || narrows {
-                let spans = aside.iter().filter(|token| {
-                    text[token.at.clone()].starts_with('`') && !matches!(token.subject(), Some(Subject::Path(_)))
-                });
-                let are_examples =
-                    lists && spans.count() + usize::from(aside.first().is_some_and(|first| first.means(&[Filler]))) > 1;
-                main.extend(are_examples.then_some(Token { what: What::Open, ..token }));
-                main.extend(aside);
-            } else {
-                asides.push(aside);
-            }
-        }
-        let mut parts: Vec<(&[Token], bool)> = segments(&main).into_iter().map(|part| (part, false)).collect();
-        parts.extend(asides.iter().flat_map(|aside| segments(aside)).map(|part| (part, true)));
-        let mut sentence = Sentence::new();
-        for (number, (part, is_aside)) in parts.into_iter().enumerate() {
-            sentence.extend(clauses(text, part, number).into_iter().map(|clause| Clause { is_aside, ..clause }));
-        }
-        sentences.extend((!sentence.is_empty()).then_some(sentence));
-    }
-    sentences
-}
-
-fn segments<'t, 'k>(tokens: &'t [Token<'k>]) -> Vec<&'t [Token<'k>]> {
-    let mut segments = Vec::new();
-    let mut start = 0;
-    for (index, token) in tokens.iter().enumerate() {
-        let (before, after) = (&tokens[start..index], &tokens[index + 1..]);
-        let ends = match &token.what {
-            What::Pause | What::FullStop => true,
-            // "Never run: `a`, `b`" goes on past its colon.
-            What::Colon => !(before.iter().any(|t| t.means(&MOODS)) && before.iter().all(|t| t.cue().is_some())),
-            What::Comma => ends_at_comma(before, after),
-            _ => token.means(&[Reason, Break]),
-        };
-        if ends {
-            let backward = token.cue().is_some_and(|cue| cue.reach == Reach::Before);
-            segments.push(&tokens[start..index + usize::from(backward)]);
-            start = index + usize::from(backward || token.cue().is_none());
-        }
-    }
-    segments.push(&tokens[start..]);
-    segments
-}
-
-/// A comma in a list does not end a segment. One after a circumstance or before a new instruction does.
-fn ends_at_comma(before: &[Token], after: &[Token]) -> bool {
-    let telling =
-        |token: &&Token| !token.means(&[Filler]) && !token.cue().is_some_and(|cue| super::is_label(cue.means));
-    let next = || after.iter().take_while(|token| token.cue().is_some() || token.what == What::Unknown).filter(telling);
-    let governs_forward = |token: &Token| token.cue().is_some_and(|cue| cue.reach != Reach::Before);
-    let first = after.iter().find(telling);
-    let starts_with = |meanings: &[Meaning]| {
-        next().any(|token| Some(token.at.start) == first.map(|first| first.at.start) && token.means(meanings))
-    };
-    let has_object = before.iter().any(|token| token.cue().is_none() && token.what != What::Comma);
-    let new_instruction = starts_with(&MOODS) || starts_with(&[Use, Run, Imperative]) && has_object;
-    let opened_by = |meanings: &[Meaning]| {
-        before.iter().find(telling).is_some_and(|token| token.means(meanings) && governs_forward(token))
-    };
-    let closed_by = |meanings: &[Meaning]| before.iter().rfind(telling).is_some_and(|token| token.means(meanings));
-    let in_list = first.is_some_and(|token| token.subject().is_some())
-        && before.last().is_some_and(|token| token.subject().is_some())
-        && after.iter().take_while(|token| token.what != What::FullStop).any(|token| token.what == What::Comma);
-    let is_place =
-        (opened_by(&[Within, Outside]) || closed_by(&[Within, Outside])) && !before.iter().any(|t| t.means(&MOODS));
-    !is_place
-        && (new_instruction
-            || (opened_by(&CIRCUMSTANCES) && !in_list)
-            || closed_by(&MOODS) && has_object
-            || closed_by(&CIRCUMSTANCES)
-            || closed_by(&[Use, Run]))
-}
-
-fn clauses<'k>(text: &str, tokens: &[Token<'k>], segment: usize) -> Vec<Clause<'k>> {
+pub(super) fn clauses<'k>(text: &str, tokens: &[Token<'k>], segment: usize) -> Vec<Clause<'k>> {
     let prefers = tokens.iter().any(|token| token.means(&[Advice]));
     let mut clauses: Vec<Clause> = Vec::new();
     let mut open = Clause {

@@ -1,18 +1,20 @@
 //! The third pass: what a passage says, with what its headings, lead-ins and document add to that.
 
 mod clauses;
+mod reader;
+mod sentences;
 mod subject;
 mod tokens;
 
 pub use clauses::{Clause, Sentence};
 pub use subject::Subject;
 
-use crate::knowledge::{Class, Knowledge, Meaning, Topic, lower};
+use crate::knowledge::{Knowledge, Meaning, Topic, lower};
 use crate::passages::{Form, Part, Passage, is_shell};
 use crate::sources::Source;
 use Meaning::*;
+use reader::Reader;
 use std::rc::Rc;
-use tokens::{Token, What};
 
 /// A heading, lead-in or column name.
 #[derive(Default)]
@@ -69,10 +71,9 @@ fn is_label(meaning: Meaning) -> bool {
 }
 
 pub fn read<'k>(source: &Source, passages: &[Passage], knowledge: &'k Knowledge) -> Vec<Statements<'k>> {
-    let reader = Reader { knowledge, japanese: Knowledge::is_japanese(&source.text) };
+    let reader = Reader::new(source, knowledge);
     let headings = &source.document.headings;
-    let titles: Vec<Rc<Label>> =
-        headings.iter().map(|heading| Rc::new(reader.label(&heading.title.replace('*', "")))).collect();
+    let titles: Vec<Rc<Label>> = headings.iter().map(|heading| reader.label(&heading.title.replace('*', ""))).collect();
     let document = Rc::new(reader.document_topics(source));
     let foreign_document = knowledge.is_foreign(&lower(&source.text));
     let mut all: Vec<Statements> = Vec::new();
@@ -80,11 +81,11 @@ pub fn read<'k>(source: &Source, passages: &[Passage], knowledge: &'k Knowledge)
     let mut next_heading = 0;
     for passage in passages {
         let opens_section = passage.heading.is_some_and(|own| own >= next_heading);
-        for index in next_heading..passage.heading.map_or(0, |own| own + 1) {
+        let reached = passage.heading.map_or(0, |own| own + 1);
+        for index in std::mem::replace(&mut next_heading, reached)..reached {
             ancestors.retain(|above| headings[*above].level < headings[index].level);
             // A lone title names the project, not the section.
             ancestors.extend((!headings[index].path.is_empty()).then_some(index));
-            next_heading = index + 1;
         }
         let mut labels: Vec<Rc<Label>> = ancestors.iter().map(|index| Rc::clone(&titles[*index])).collect();
         let heading_states_rule = |label: &&Rc<Label>| {
@@ -94,7 +95,7 @@ pub fn read<'k>(source: &Source, passages: &[Passage], knowledge: &'k Knowledge)
         };
         let mut sentences =
             labels.last().filter(heading_states_rule).map(|label| label.sentences.clone()).unwrap_or_default();
-        labels.extend(passage.lead_ins.iter().map(|text| Rc::new(reader.label(text))));
+        labels.extend(passage.lead_ins.iter().map(|text| reader.label(text)));
         let inherited = labels
             .iter()
             .rev()
@@ -107,10 +108,13 @@ pub fn read<'k>(source: &Source, passages: &[Passage], knowledge: &'k Knowledge)
                 Part::Prose { text, label } => {
                     let own = Some(reader.label(label)).filter(|label| label.polarity.is_some());
                     let listed = index == 0 && passage.form != Form::LeadIn;
-                    sentences.extend(reader.prose(text, own.as_ref().or(inherited.map(Rc::as_ref).filter(|_| listed))));
+                    sentences
+                        .extend(reader.prose(text, own.as_deref().or(inherited.map(Rc::as_ref).filter(|_| listed))));
                     is_foreign |= text.len() > 40
                         && knowledge.is_foreign(&lower(&text.split('`').step_by(2).collect::<Vec<_>>().join(" ")));
-                    above = reader.label(text).polarity.or(above);
+                    if matches!(passage.parts.get(index + 1), Some(Part::Code { .. })) {
+                        above = reader.label(text).polarity.or(above);
+                    }
                 }
                 Part::Code { language, text } => samples.extend(reader.samples(language, text, above)),
             }
@@ -168,138 +172,4 @@ fn bad_commands<'k>(samples: &[Sample], knowledge: &'k Knowledge) -> Option<Sent
         subjects.filter(|subject| matches!(subject, Subject::Command(_) | Subject::Topic(_))).collect();
     (!subjects.is_empty())
         .then(|| vec![Clause { role: Some(Discouragement), cue: "bad example".into(), subjects, ..Clause::default() }])
-}
-
-struct Reader<'k> {
-    knowledge: &'k Knowledge,
-    japanese: bool,
-}
-
-impl<'k> Reader<'k> {
-    fn tokens(&self, text: &str) -> Vec<Token<'k>> {
-        if text.is_empty() { Vec::new() } else { tokens::tokenise(text, self.knowledge, self.japanese) }
-    }
-
-    fn label(&self, text: &str) -> Label<'k> {
-        let tokens = self.tokens(text);
-        let kinds =
-            tokens.iter().filter_map(Token::cue).map(|cue| cue.means).filter(|means| is_label(*means)).collect();
-        let is_word = |token: &&Token| {
-            matches!(token.what, What::Unknown | What::Subject(_))
-                && !text[token.at.clone()].chars().all(|c| c.is_ascii_digit())
-        };
-        let in_label = |word: &Token| {
-            tokens.iter().any(|t| {
-                t.cue().is_some_and(|cue| is_label(cue.means)) && t.at.start <= word.at.start && word.at.end <= t.at.end
-            })
-        };
-        let only_labels = tokens.iter().filter(is_word).all(in_label);
-        let has = |meaning| tokens.iter().any(|token| token.means(&[meaning]));
-        let named = match (has(Bans), has(Cautions), has(Good)) {
-            (true, _, false) => Some(Bans),
-            (false, true, false) => Some(Cautions),
-            (false, false, true) => Some(Good),
-            _ => None,
-        };
-        let sentences = clauses::sentences(text, tokens.clone());
-        // "Never edit these files:" bans what follows; "Never use npm. Instead:" does not.
-        let last = sentences.last().and_then(|sentence| sentence.last()).filter(|clause| clause.subjects.is_empty());
-        let led = last.filter(|_| !(has(Good) && only_labels)).and_then(|clause| match clause.role? {
-            Prohibition if clause.leftover.is_empty() => Some(Bans),
-            Prohibition | Discouragement if clause.leftover.len() < 3 && text.trim_end().ends_with([':', '：']) => {
-                Some(Cautions)
-            }
-            _ => None,
-        });
-        Label { polarity: named.filter(|_| only_labels).or(led), sentences, kinds, text: text.to_owned() }
-    }
-
-    /// Under a label that bans, or after a ❌, the opening words are the banned thing unless they have a mood of their own.
-    fn prose(&self, text: &str, label: Option<&Label<'k>>) -> Vec<Sentence<'k>> {
-        let mut sentences = clauses::sentences(text, self.tokens(text));
-        let opening =
-            text.trim_start().split([':', '：', ' ']).next().filter(|word| !word.contains('`')).unwrap_or_default();
-        let is_mark = !opening.contains(char::is_alphanumeric)
-            || text[text.find(opening).unwrap_or(0) + opening.len()..].starts_with([':', '：']);
-        let own = Some(self.label(if is_mark { opening } else { "" })).filter(|label| label.polarity.is_some());
-        let Some(label) = own.as_ref().or(label) else { return sentences };
-        let role = match label.polarity {
-            Some(Bans) => Prohibition,
-            Some(Cautions) => Discouragement,
-            _ => return sentences,
-        };
-        if let Some(sentence) = sentences
-            .first_mut()
-            .filter(|sentence| !sentence.iter().any(|c| c.is(&[Prohibition, Discouragement, Obligation, Contrast])))
-        {
-            let skipped = usize::from(own.is_some() && opening.contains(char::is_alphanumeric));
-            if let Some(first) = sentence.get_mut(skipped).filter(|clause| clause.role.is_none()) {
-                (first.role, first.cue) = (Some(role), label.text.trim().to_owned());
-                first
-                    .marks
-                    .extend(label.clauses().flat_map(|clause| &clause.marks).filter(|mark| **mark != Imperative));
-                first.within.extend(label.clauses().flat_map(|clause| clause.within.iter().cloned()));
-            }
-        }
-        sentences
-    }
-
-    /// Splits a code block at comments that say "good" or "bad".
-    fn samples(&self, language: &str, text: &str, above: Option<Meaning>) -> Vec<Sample> {
-        let new = |is_bad| Sample { language: language.to_owned(), text: String::new(), is_bad };
-        let mut samples = vec![new(matches!(above, Some(Bans | Cautions)))];
-        for line in text.lines() {
-            let comment = ["//", "# ", "-- "].iter().find_map(|start| line.split_once(start));
-            let verdict = comment.and_then(|(_, comment)| {
-                let first = self
-                    .knowledge
-                    .scan(&lower(comment.trim()), self.japanese)
-                    .into_iter()
-                    .filter(|found| found.at.start == 0);
-                first
-                    .filter_map(|found| match found.what {
-                        crate::knowledge::Word::Cue(cue)
-                            if matches!(cue.means, Bans | Cautions | Prohibition | Discouragement) =>
-                        {
-                            Some(true)
-                        }
-                        crate::knowledge::Word::Cue(cue) => (cue.means == Good).then_some(false),
-                        crate::knowledge::Word::Topic(_) => None,
-                    })
-                    .max()
-            });
-            let resumed = samples.last().is_some_and(|sample| sample.is_bad);
-            samples.extend(verdict.map(new));
-            samples.last_mut().into_iter().for_each(|sample| sample.text.extend([line, "\n"]));
-            // A verdict at the end of a line is about that line alone.
-            samples.extend(
-                (verdict.is_some() && comment.is_some_and(|(code, _)| !code.trim().is_empty())).then(|| new(resumed)),
-            );
-        }
-        samples
-    }
-
-    /// A file's name counts first, then its title, then the words that import it. CLAUDE.md and its like are about everything.
-    fn document_topics(&self, source: &Source) -> Vec<&'k Topic> {
-        let stem = source.name.rsplit('/').next().and_then(|file| file.split('.').next()).unwrap_or_default();
-        if matches!(stem, "CLAUDE" | "AGENTS" | "GEMINI" | "README" | "CONTRIBUTING" | "copilot-instructions" | "") {
-            return Vec::new();
-        }
-        let title = source
-            .document
-            .headings
-            .first()
-            .filter(|heading| heading.path.is_empty())
-            .map_or("", |heading| &heading.title);
-        let topics = |text: &str| -> Vec<&Topic> {
-            let is_own_name = |topic: &&Topic| matches!(topic.class, Class::Language(_)) && topic.id == lower(text);
-            let found = self.tokens(text).into_iter().filter_map(|token| token.subject()?.topic());
-            found.chain(self.knowledge.topics().iter().filter(is_own_name)).collect()
-        };
-        [&stem.replace(['-', '_'], " "), title, &source.introduction]
-            .into_iter()
-            .map(topics)
-            .find(|found| !found.is_empty())
-            .unwrap_or_default()
-    }
 }

@@ -20,10 +20,7 @@ pub enum Subject<'k> {
 impl<'k> Subject<'k> {
     pub fn of_span(span: &str, knowledge: &'k Knowledge) -> Self {
         let span = span.trim().trim_start_matches("$ ");
-        let spelled =
-            |topic: &&Topic| topic.activity().is_some_and(|activity| activity.spellings.iter().any(|s| s == span));
-        // The last is the most specific: `git push --force` is spelled after `git push`.
-        if let Some(activity) = knowledge.topics().iter().rfind(spelled) {
+        if let Some(activity) = knowledge.spelled(span) {
             return Self::Topic(activity);
         }
         let mut words = span.split_whitespace().skip_while(|word| is_assignment(word));

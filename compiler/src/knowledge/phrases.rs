@@ -1,0 +1,123 @@
+//! Finds a lexicon's words in a text.
+//!
+//! An automaton would take longer to build than a whole document takes to search, so words are kept in order and looked
+//! up by their first bytes.
+
+use super::lexicon::{Script, Sense};
+use std::cmp::Reverse;
+use std::ops::Range;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Edge {
+    Word,
+    /// `*`: the rest of the word goes with it.
+    Open,
+    Clause,
+}
+
+struct Phrase {
+    literal: Box<str>,
+    sense: Sense,
+    edges: [Edge; 2],
+}
+
+pub(super) struct Phrases {
+    all: Vec<Phrase>,
+    /// Those that may begin inside a Latin word.
+    endings: Vec<Phrase>,
+}
+
+fn is_latin_word(c: char) -> bool {
+    c.is_ascii_digit() || c == '_' || Script::of(c) == Some(Script::Latin)
+}
+
+impl Phrases {
+    pub(super) fn new<'a>(words: impl Iterator<Item = (&'a str, Sense)>) -> Self {
+        let edge = |c: Option<char>| match c {
+            Some('*') => Edge::Open,
+            Some('^' | '$') => Edge::Clause,
+            _ => Edge::Word,
+        };
+        let phrases = words.map(|(word, sense)| Phrase {
+            literal: word.trim_start_matches(['^', '*']).trim_end_matches(['$', '*']).into(),
+            sense,
+            edges: [edge(word.chars().next()), edge(word.chars().next_back())],
+        });
+        let (endings, mut all): (Vec<_>, Vec<_>) =
+            phrases.filter(|phrase| !phrase.literal.is_empty()).partition(|phrase| phrase.edges[0] == Edge::Open);
+        all.sort_by(|a, b| a.literal.cmp(&b.literal));
+        Self { all, endings }
+    }
+
+    pub(super) fn find(&self, text: &str) -> Vec<(Range<usize>, Sense)> {
+        let mut found = Vec::new();
+        let mut take = |start: usize, Phrase { literal, sense, edges: [left, right] }: &Phrase| {
+            let end = start + literal.len();
+            let before = margin(*left, literal.chars().next()?, text[..start].chars().rev())?;
+            let after = margin(*right, literal.chars().next_back()?, text[end..].chars())?;
+            found.push((start - before..end + after, *sense));
+            Some(())
+        };
+        let mut in_word = false;
+        for (start, c) in text.char_indices() {
+            let is_inside = std::mem::replace(&mut in_word, is_latin_word(c)) && in_word;
+            let mut candidates = if is_inside || c == '`' { &[] } else { &self.all[..] };
+            for (depth, byte) in text[start..].bytes().enumerate() {
+                let byte_of = |phrase: &Phrase| phrase.literal.as_bytes()[depth];
+                candidates = &candidates[candidates.partition_point(|phrase| byte_of(phrase) < byte)..];
+                candidates = &candidates[..candidates.partition_point(|phrase| byte_of(phrase) == byte)];
+                while let Some((whole, longer)) = candidates.split_first().filter(|(p, _)| p.literal.len() == depth + 1)
+                {
+                    take(start, whole);
+                    candidates = longer;
+                }
+                if candidates.is_empty() {
+                    break;
+                }
+            }
+        }
+        for phrase in self.endings.iter().filter(|phrase| text.contains(&*phrase.literal)) {
+            for (start, _) in text.match_indices(&*phrase.literal) {
+                take(start, phrase);
+            }
+        }
+        found
+    }
+}
+
+/// How many more bytes belong to a match on one side, if it may end there at all.
+fn margin(edge: Edge, own: char, beyond: impl Iterator<Item = char> + Clone) -> Option<usize> {
+    let mut next = beyond.clone();
+    let (first, second) = (next.next(), next.next());
+    let joined = first.is_some_and(is_latin_word) || (matches!(first, Some('\'' | '’')) && second == Some('t'));
+    match edge {
+        Edge::Open => Some(beyond.take_while(|c| is_latin_word(*c)).map(char::len_utf8).sum()),
+        _ if is_latin_word(own) && joined => None,
+        Edge::Word => Some(0),
+        Edge::Clause => {
+            let ends_clause =
+                |c: &char| ".,;:!?()—–→。、，；：！？（）".contains(*c) || (*c == '-' && first == Some(' '));
+            let mut rest = beyond.take_while(|c| !ends_clause(c));
+            (!rest.any(|c| c.is_alphanumeric() || c == '`')).then_some(0)
+        }
+    }
+}
+
+/// Within each layer, keeps the matches that no earlier or longer one overlaps. One phrase may have several topics.
+pub(super) fn leftmost_longest(mut found: Vec<(Range<usize>, Sense)>) -> Vec<(Range<usize>, Sense)> {
+    found.sort_by_key(|(at, _)| (at.start, Reverse(at.end)));
+    found.dedup();
+    let mut taken: [Range<usize>; 7] = Default::default();
+    found.retain(|(at, sense)| {
+        let layer = match sense {
+            Sense::Cue(cue) => usize::from(cue.means.layer()),
+            Sense::Topic(_) => 6,
+        };
+        let free = at.start >= taken[layer].end || (layer > 0 && *at == taken[layer]);
+        if free {
+            taken[layer] = at.clone();
+        }
+        free
+    });
+    found
+}
