@@ -105,7 +105,9 @@ impl<'k> Binder<'_, 'k> {
         };
         let names_change = self.said.clauses().chain(labels().filter(|clause| clause.is_circumstance())).any(is_change);
         let in_activity_section = !self.inherited(Topic::is_weighty).is_empty();
-        broad.is_about_code = !names_call && (names_code || section_has_files) || document_files.is_some();
+        // A description of code is also needed to read it, or to answer a question, and no write comes before that.
+        let is_rule = self.force == Force::Firm || self.said.section_is() == Some(Rules);
+        broad.is_about_code = !names_call && (names_code && is_rule || section_has_files) || document_files.is_some();
         if document_files.is_some() {
             broad.add("its paths", NAMED, [write_to(code)]);
         } else if self.said.document.iter().all(|topic| is_code_topic(topic)) && (names_change || !in_activity_section)
