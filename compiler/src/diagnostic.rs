@@ -4,6 +4,20 @@ use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
 use anyhow::anyhow;
 use std::ops::Range;
 
+/// What is wrong, before it is known where.
+pub struct Mistake {
+    /// What to point at, if it can be found.
+    pub word: String,
+    message: String,
+    help: String,
+}
+
+impl Mistake {
+    pub fn new(word: &str, message: impl Into<String>, help: impl Into<String>) -> Self {
+        Self { word: word.to_owned(), message: message.into(), help: help.into() }
+    }
+}
+
 /// A file's name and text, to point into.
 #[derive(Clone, Copy)]
 pub struct File<'a> {
@@ -12,19 +26,26 @@ pub struct File<'a> {
 }
 
 impl File<'_> {
-    pub fn error(self, span: Range<usize>, message: &str, help: &str) -> anyhow::Error {
+    pub fn error(self, span: Range<usize>, mistake: Mistake) -> anyhow::Error {
         let snippet = Snippet::source(self.text).path(self.name).annotation(AnnotationKind::Primary.span(span));
-        let report = Level::ERROR.no_name().primary_title(message).element(snippet);
-        let report = report.elements((!help.is_empty()).then(|| Level::HELP.message(help)));
-        anyhow!("{}", Renderer::plain().render(&[report]))
+        let report = Level::ERROR.no_name().primary_title(&mistake.message).element(snippet);
+        anyhow!("{}", Renderer::plain().render(&[report.element(Level::HELP.message(&mistake.help))]))
     }
 
-    /// Points at `word` on a line that is counted from zero, or else at all of the line.
-    pub fn error_on_line(self, line: usize, word: &str, message: &str, help: &str) -> anyhow::Error {
+    /// Points at the mistake's word on a line that is counted from zero, or else at all of the line.
+    pub fn error_on_line(self, line: usize, mistake: Mistake) -> anyhow::Error {
         let start: usize = self.text.split_inclusive('\n').take(line).map(str::len).sum();
         let text = self.text[start..].lines().next().unwrap_or_default();
-        let found = text.rfind(word).filter(|_| !word.is_empty()).map_or(0..text.len(), |at| at..at + word.len());
-        self.error(start + found.start..start + found.end, message, help)
+        let found = text.rfind(&mistake.word).filter(|_| !mistake.word.is_empty());
+        let found = found.map_or(0..text.len(), |at| at..at + mistake.word.len());
+        self.error(start + found.start..start + found.end, mistake)
+    }
+
+    /// Points at the mistake's word where it first stands from the start of `span`, or else at the span.
+    pub fn error_from(self, span: Range<usize>, mistake: Mistake) -> anyhow::Error {
+        let found = self.text[span.start..].find(&mistake.word).filter(|_| !mistake.word.is_empty());
+        let found = found.map(|at| span.start + at..span.start + at + mistake.word.len());
+        self.error(found.unwrap_or(span), mistake)
     }
 }
 

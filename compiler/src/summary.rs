@@ -16,7 +16,7 @@ impl Compilation {
     }
 
     fn unbound(&self) -> impl Iterator<Item = &Fate> {
-        self.fates.iter().filter(|fate| fate.unbound.is_some())
+        self.fates.iter().filter(|fate| fate.is_unbound)
     }
 
     fn with_strength(&self, strength: Strength) -> usize {

@@ -11,6 +11,7 @@ use nunchi_runtime::files;
 use nunchi_runtime::library::receipt;
 use nunchi_runtime::lockfile::{self, Flaw};
 use nunchi_runtime::places::{CONFIG, LOCKFILE};
+use std::collections::BTreeSet;
 
 /// Write nunchi.lock from the rule documents
 #[derive(clap::Args)]
@@ -63,7 +64,7 @@ pub(crate) fn write_and_summarise(project: &Project) -> Result<Compilation> {
 fn write(project: &Project) -> Result<(Compilation, Vec<Compilation>)> {
     let old = existing(project)?;
     let compilation = pipeline::compile(project)?;
-    let personal = pipeline::compile_personal(project)?;
+    let personal = pipeline::compile_personal(project, &compilation)?;
     let is_empty = compilation.sources.is_empty() && compilation.lockfile.rules.is_empty();
     if is_empty && (old.is_some() || personal.iter().all(|(_, private)| private.is_none())) {
         return Err(no_documents(project, &compilation));
@@ -81,9 +82,12 @@ fn write(project: &Project) -> Result<(Compilation, Vec<Compilation>)> {
             None => {}
         }
     }
-    let inputs = compilation.sources.iter().map(|source| source.name.as_str()).chain([CONFIG, "CLAUDE.local.md"]);
+    let [(_, local), _] = &personal;
+    let documents = compilation.sources.iter().chain(local.iter().flat_map(|local| &local.sources));
+    let inputs: BTreeSet<&str> =
+        documents.map(|source| source.name.as_str()).chain([CONFIG, "CLAUDE.local.md"]).collect();
     // Without a receipt the hook only notices fewer changes.
-    let _ = receipt::write(&project.places, &project.root, inputs);
+    let _ = receipt::write(&project.places, &project.root, inputs.into_iter());
     let personal: Vec<Compilation> = personal.into_iter().filter_map(|(_, private)| private).collect();
     std::iter::once(&compilation).chain(&personal).flat_map(|each| &each.warnings).for_each(terminal::warn);
     Ok((compilation, personal))
@@ -91,8 +95,10 @@ fn write(project: &Project) -> Result<(Compilation, Vec<Compilation>)> {
 
 fn no_documents(project: &Project, compilation: &Compilation) -> anyhow::Error {
     compilation.warnings.iter().for_each(terminal::warn);
+    let or_delete =
+        if project.root.join(LOCKFILE).exists() { format!(", or delete {LOCKFILE}") } else { String::new() };
     anyhow::anyhow!(
-        "there is no rule document in {}; write a CLAUDE.md or AGENTS.md, or name one under `include` in {CONFIG}",
+        "there is no rule document in {}; write a CLAUDE.md or AGENTS.md, or name one under `include` in {CONFIG}{or_delete}",
         project.root.display()
     )
 }
@@ -114,7 +120,7 @@ fn check(project: &Project, args: &Args) -> Result<Exit> {
         return Err(no_documents(project, &compilation));
     }
     compilation.warnings.iter().for_each(terminal::warn);
-    let review = Review::new(old.as_deref(), &compilation, &project.root)?;
+    let review = Review::new(old.as_deref(), &compilation)?;
     match (args.json, args.markdown) {
         (true, _) => terminal::say_json(&review)?,
         (_, true) => terminal::say(review.markdown()),

@@ -8,6 +8,7 @@ use anyhow::Result;
 use nunchi_runtime::action::{Action, Extent};
 use nunchi_runtime::event::Body;
 use nunchi_runtime::lockfile::Kind;
+use std::borrow::Cow;
 
 /// Show what a command or path would trigger, what became of a line, or why a rule is as it is
 #[derive(clap::Args)]
@@ -30,7 +31,11 @@ pub struct Args {
 }
 
 pub fn run(project: &Project, args: &Args) -> Result<Exit> {
-    let what = args.words.join(" ");
+    // The shell has already taken the quotes off a command that was typed as several words.
+    let what = match &args.words[..] {
+        [only] => only.clone(),
+        words => words.iter().map(|word| requoted(word)).collect::<Vec<_>>().join(" "),
+    };
     let (lockfile, _) = project.lockfile()?;
     let is_path = |word: &str| project.dir.join(word).exists();
     let line = what.rsplit_once(':').and_then(|(file, line)| Some((file, line.parse::<usize>().ok()?)));
@@ -39,23 +44,7 @@ pub fn run(project: &Project, args: &Args) -> Result<Exit> {
     } else if let Some(explanation) = passage::of_rule(project, &lockfile, &what, is_path(&what))? {
         explanation
     } else {
-        let is_script = what.starts_with("./") && args.text.is_none();
-        let names_file =
-            args.text.is_some() || is_path(&what) || (!what.contains(' ') && what.contains(['/', '\\', '.']));
-        let mut bodies = Vec::new();
-        if names_file {
-            let write = Action::edit(&project.dir, &what, "", args.text.as_deref().unwrap_or_default());
-            bodies.push((Kind::Write, Body::Actions(vec![write])));
-            let read = Action::on_file(Kind::Read, &project.dir, &what, Extent::Whole);
-            bodies.extend(args.text.is_none().then(|| (Kind::Read, Body::Actions(vec![read]))));
-        }
-        if !names_file || is_script || (args.text.is_none() && !what.contains(['/', '.'])) {
-            bodies.push((
-                Kind::Command,
-                Body::Script { text: what.clone(), dir: project.dir.clone(), background: false },
-            ));
-        }
-        call::of_calls(project, &what, bodies)
+        call::of_calls(project, &what, calls(project, &what, args.text.as_deref()))
     };
     if args.json {
         terminal::say_json(&explanation)?
@@ -63,4 +52,24 @@ pub fn run(project: &Project, args: &Args) -> Result<Exit> {
         explanation.print()
     }
     Ok(Exit::Fine)
+}
+
+fn requoted(word: &str) -> Cow<'_, str> {
+    shlex::try_quote(word).ok().filter(|_| word.contains(char::is_whitespace)).unwrap_or(word.into())
+}
+
+/// Every call that the words may stand for: `bin/deploy` is a file to write, to read and to run.
+fn calls(project: &Project, what: &str, text: Option<&str>) -> Vec<(Kind, Body)> {
+    let dir = &project.dir;
+    let write = (Kind::Write, Body::Actions(vec![Action::edit(dir, what, "", text.unwrap_or_default())]));
+    let read = (Kind::Read, Body::Actions(vec![Action::on_file(Kind::Read, dir, what, Extent::Whole)]));
+    let run = (Kind::Command, Body::Script { text: what.to_owned(), dir: dir.clone(), background: false });
+    let names_file = dir.join(what).exists() || (!what.contains(' ') && what.contains(['/', '\\', '.']));
+    let may_run = what.starts_with("./") || what.ends_with(".sh") || !(what.contains('.') || what.ends_with('/'));
+    match (text, names_file, may_run) {
+        (Some(_), ..) => vec![write],
+        (None, false, _) => vec![run],
+        (None, true, false) => vec![write, read],
+        (None, true, true) => vec![write, read, run],
+    }
 }

@@ -1,8 +1,8 @@
 //! `nunchi.toml`.
 
-use super::{Correction, PATTERN_HELP, explain};
-use crate::diagnostic::{File, suggestion};
-use crate::knowledge::{Additions, data};
+use super::{Correction, rejected};
+use crate::diagnostic::{File, Mistake, suggestion};
+use crate::knowledge::{Additions, Knowledge, data};
 use crate::sources::Selection;
 use anyhow::{Result, bail};
 use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
@@ -64,37 +64,22 @@ impl Config {
         }
 
         let file = File { name: CONFIG, text };
-        let invalid = |error: toml::de::Error| {
-            let (message, help) = explain(error.message());
-            file.error(error.span().unwrap_or_default(), &message, &help)
-        };
+        let invalid = |error: toml::de::Error| file.error(error.span().unwrap_or_default(), rejected(error.message()));
         let Demands { version, requires } = toml::from_str(text).map_err(invalid)?;
         if let Some(version) = version.filter(|version| *version.get_ref() > VERSION) {
-            return Err(file.error(
-                version.span(),
-                &format!("this nunchi reads {CONFIG} up to version {VERSION}"),
-                "upgrade nunchi",
-            ));
+            let message = format!("this nunchi reads {CONFIG} up to version {VERSION}");
+            return Err(file.error(version.span(), Mistake::new("", message, "upgrade nunchi")));
         }
         if let Some(requires) = requires {
-            check_requirement(requires.get_ref())
-                .map_err(|(message, help)| file.error(requires.span(), &message, help))?;
+            check_requirement(requires.get_ref()).map_err(|mistake| file.error(requires.span(), mistake))?;
         }
         let mut config = Self { text: text.to_owned(), ..toml::from_str(text).map_err(invalid)? };
         config.own_rules = config.rule.iter().map(|table| config.own_rule(table)).collect::<Result<_>>()?;
-        let corrections = config.correct.iter().map(|(id, correction)| (id.span(), correction));
-        for (span, correction) in
-            corrections.chain(config.own_rules.iter().map(|rule| (rule.span.clone(), &rule.correction)))
-        {
-            if let Some((pattern, cause)) = correction.bad_pattern() {
-                return Err(config.error_at(span, pattern, &format!("bad pattern: {cause}"), PATTERN_HELP));
-            }
-        }
         let packs = || data::PACKS.iter().map(|(name, _)| *name);
         if let Some(pack) = config.packs.iter().find(|pack| !packs().any(|name| name == pack.get_ref())) {
             let help = suggestion(pack.get_ref(), packs())
                 .unwrap_or_else(|| format!("the packs are: {}", packs().collect::<Vec<_>>().join(", ")));
-            return Err(file.error(pack.span(), &format!("unknown pack `{}`", pack.get_ref()), &help));
+            return Err(file.error(pack.span(), Mistake::new("", format!("unknown pack `{}`", pack.get_ref()), help)));
         }
         Ok(config)
     }
@@ -104,13 +89,14 @@ impl Config {
         let [id, message, source] = ["id", "message", "source"]
             .map(|key| table.remove(key).and_then(|value| Some(value.as_str()?.trim().to_owned())).unwrap_or_default());
         let correction = table.try_into().map_err(|error: toml::de::Error| {
-            let (message, help) =
-                explain(&error.message().replace("expected one of ", "expected one of `id`, `message`, `source`, "));
-            self.error_at(entry.span(), message.split('`').nth(1).unwrap_or_default(), &message, &help)
+            let message = error.to_string();
+            let own_keys = if message.starts_with("unknown field") { "`id`, `message`, `source`, " } else { "" };
+            let message = message.replace("expected one of ", &format!("expected one of {own_keys}"));
+            self.file().error_from(entry.span(), rejected(&message))
         })?;
         if id.is_empty() || id.contains(char::is_whitespace) || message.is_empty() == source.is_empty() {
             let help = "give it an `id` without spaces, and either a `message` or a `source` document";
-            return Err(self.file().error(entry.span(), "this rule is incomplete", help));
+            return Err(self.file().error(entry.span(), Mistake::new("", "this rule is incomplete", help)));
         }
         Ok(OwnRule { id, message, source, correction, span: entry.span() })
     }
@@ -119,66 +105,68 @@ impl Config {
         File { name: CONFIG, text: &self.text }
     }
 
-    /// Points at the first `word` from the start of `span`, or else at the span.
-    pub fn error_at(&self, span: Range<usize>, word: &str, message: &str, help: &str) -> anyhow::Error {
-        let found = self.text[span.start..]
-            .find(word)
-            .filter(|_| !word.is_empty())
-            .map(|at| span.start + at..span.start + at + word.len());
-        self.file().error(found.unwrap_or(span), message, help)
+    /// What can only be checked once the catalogue is loaded.
+    pub fn check(&self, knowledge: &Knowledge) -> Result<()> {
+        let is_activity = |id: &str| knowledge.topic(id).is_some_and(|topic| topic.activity().is_some());
+        let unknown = self.catalogue.words.keys().find(|id| knowledge.topic(id).is_none());
+        if let Some(id) = unknown.or(self.catalogue.commands.keys().find(|id| !is_activity(id))) {
+            let ids = knowledge.topics().iter().map(|topic| topic.id.as_str()).filter(|known| known != id);
+            let help = suggestion(id, ids).unwrap_or_else(|| "docs/extending.md describes the catalogue".into());
+            let start = self.text.find("catalogue").unwrap_or_default();
+            let mistake = Mistake::new(id, format!("the catalogue has no such entry as `{id}`"), help);
+            return Err(self.file().error_from(start..start, mistake));
+        }
+        let corrections = self.correct.iter().map(|(id, correction)| (id.span(), correction));
+        let own = self.own_rules.iter().map(|rule| (rule.span.clone(), &rule.correction));
+        corrections.chain(own).try_for_each(|(span, correction)| {
+            correction.check(knowledge).map_err(|mistake| self.file().error_from(span, mistake))
+        })
     }
 
     pub fn selection(&self) -> Result<Selection> {
-        let set = |globs: &[Spanned<String>]| -> Result<GlobSet> {
-            let mut set = GlobSetBuilder::new();
-            for written in globs {
-                let glob = written.get_ref().replace('\\', "/");
-                if glob.starts_with(['/', '~']) || glob.split('/').any(|part| part == "..") {
-                    return Err(self.file().error(
-                        written.span(),
-                        "this is outside the repository",
-                        "write a path from the repository's root",
-                    ));
-                }
-                let glob = GlobBuilder::new(glob.trim_start_matches("./").trim_end_matches('/'))
-                    .literal_separator(true)
-                    .build();
-                set.add(glob.map_err(|error| {
-                    self.file().error(
-                        written.span(),
-                        &format!("bad glob: {}", error.kind()),
-                        "write it like `docs/**/*.md`",
-                    )
-                })?);
-            }
-            Ok(set.build()?)
-        };
-        Ok(Selection { include: set(&self.include)?, exclude: set(&self.exclude)? })
+        Ok(Selection { include: self.globs(&self.include)?, exclude: self.globs(&self.exclude)? })
     }
 
-    /// The `include` entries that name none of these documents.
-    pub fn idle_includes<'a>(&'a self, names: &'a [&str]) -> impl Iterator<Item = &'a str> {
-        let is_idle = |glob: &&str| {
-            globset::Glob::new(glob.trim_start_matches("./")).is_ok_and(|glob| {
-                let matcher = glob.compile_matcher();
-                !names.iter().any(|name| matcher.is_match(name))
-            })
+    /// A glob that names a folder also names what is in it.
+    fn globs(&self, all: &[Spanned<String>]) -> Result<GlobSet> {
+        let mut set = GlobSetBuilder::new();
+        for written in all {
+            let fail = |message: String, help| self.file().error(written.span(), Mistake::new("", message, help));
+            let glob = written.get_ref().replace('\\', "/");
+            if glob.starts_with(['/', '~']) || glob.split('/').any(|part| part == "..") {
+                return Err(fail("this is outside the repository".into(), "write a path from the repository's root"));
+            }
+            let glob = glob.trim_start_matches("./").trim_end_matches('/');
+            for glob in [glob, &format!("{glob}/**")] {
+                let glob = GlobBuilder::new(glob).literal_separator(true).build();
+                set.add(
+                    glob.map_err(|error| fail(format!("bad glob: {}", error.kind()), "write it like `docs/**/*.md`"))?,
+                );
+            }
+        }
+        Ok(set.build()?)
+    }
+
+    /// A warning for each `include` that names none of these documents.
+    pub fn idle_includes(&self, documents: &[String]) -> Vec<String> {
+        let is_idle = |glob: &&Spanned<String>| {
+            self.globs(std::slice::from_ref(glob)).is_ok_and(|set| !documents.iter().any(|name| set.is_match(name)))
         };
-        self.include.iter().map(|glob| glob.get_ref().as_str()).filter(is_idle)
+        let warning =
+            |glob: &Spanned<String>| format!("{CONFIG} includes `{}`, which matches no document", glob.get_ref());
+        self.include.iter().filter(is_idle).map(warning).collect()
     }
 }
 
 /// A bare version is the least that will do; otherwise Cargo's syntax.
-fn check_requirement(written: &str) -> Result<(), (String, &'static str)> {
-    let bounded =
-        if written.starts_with(|c: char| c.is_ascii_digit()) { format!(">={written}") } else { written.to_owned() };
-    let wanted = semver::VersionReq::parse(&bounded)
-        .map_err(|error| (format!("bad version: {error}"), "write it like `0.1` or `=0.1.0`"))?;
+fn check_requirement(written: &str) -> Result<(), Mistake> {
+    let least = if written.starts_with(|c: char| c.is_ascii_digit()) { ">=" } else { "" };
+    let wanted = semver::VersionReq::parse(&format!("{least}{written}"))
+        .map_err(|error| Mistake::new("", format!("bad version: {error}"), "write it like `0.1` or `=0.1.0`"))?;
     let own = env!("CARGO_PKG_VERSION");
-    match semver::Version::parse(own).is_ok_and(|own| wanted.matches(&own)) {
-        true => Ok(()),
-        false => {
-            Err((format!("this repository requires nunchi {wanted}, and this is {own}"), "install a version that fits"))
-        }
+    if semver::Version::parse(own).is_ok_and(|own| wanted.matches(&own)) {
+        return Ok(());
     }
+    let message = format!("this repository requires nunchi {wanted}, and this is {own}");
+    Err(Mistake::new("", message, "install a version that fits"))
 }

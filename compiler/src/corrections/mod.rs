@@ -3,14 +3,18 @@
 pub mod config;
 pub mod directive;
 pub mod legacy;
+mod placement;
+mod python;
+mod triggers;
 
-use crate::binding::patterns::{self, Command};
-use crate::knowledge::Facts;
+use crate::binding::patterns::Command;
+use crate::diagnostic::{Mistake, suggestion};
+use crate::knowledge::Knowledge;
 use nunchi_runtime::lockfile::{Extra, Kind, Patterns, Rule, Strength, Trigger};
 use nunchi_runtime::pattern;
 use serde::Deserialize;
 
-/// One correction. A directive and a table of `nunchi.toml` have the same keys.
+/// One correction. A directive and a table of `nunchi.toml` have the same keys; `docs/corrections.md` describes them.
 #[derive(Clone, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Correction {
@@ -18,91 +22,62 @@ pub struct Correction {
     pub off: bool,
     pub always: bool,
     pub pin: bool,
-    pub escalate: bool,
-    pub command: Patterns,
-    pub path: Patterns,
-    pub read: Patterns,
-    pub text: Patterns,
-    pub tool: Patterns,
-    pub on: Option<Kind>,
-    /// Regular expressions that the text must and must not match.
-    pub matching: Patterns,
-    pub lacking: Patterns,
-    pub calls: u64,
-    pub triggers: Vec<Trigger>,
-    pub except: Patterns,
-    pub needs: Patterns,
-    pub outdated_by: Patterns,
-    pub lifted_by: Patterns,
-    pub skill: String,
-    pub with: Option<Extra>,
+    escalate: bool,
+    skill: String,
+    with: Option<Extra>,
+
+    // These name triggers, in plain words.
+    command: Patterns,
+    path: Patterns,
+    read: Patterns,
+    text: Patterns,
+    tool: Patterns,
+    on: Option<Kind>,
+    calls: u64,
+    // These name them with regular expressions.
+    line: Patterns,
+    prefix: Patterns,
+    name: Patterns,
+    code: Patterns,
+    matching: Patterns,
+    triggers: Vec<Trigger>,
+
+    // These narrow the triggers, named or inferred.
+    except: Patterns,
+    not_line: Patterns,
+    not_prefix: Patterns,
+    not_path: Patterns,
+    not_name: Patterns,
+    lacking: Patterns,
+    new: Option<bool>,
+    at_least: u64,
+
+    needs: Patterns,
+    outdated_by: Patterns,
+    lifted_by: Patterns,
     pub catches: Patterns,
     pub leaves: Patterns,
 }
 
-/// The `needs` that stands for reading the very file that is being written.
-const THE_FILE: &str = "read it";
-
 impl Correction {
-    /// The triggers that it names. They take the place of the inferred ones.
-    pub fn own_triggers(&self, facts: &Facts, under: &str) -> Vec<Trigger> {
-        let any = |list: &Patterns, pattern: &dyn Fn(&str) -> String| match list.is_empty() {
-            true => Patterns::default(),
-            false => list.0.iter().map(|item| pattern(item)).collect::<Vec<_>>().join("|").into(),
-        };
-        let globs = |list| any(list, &|glob| patterns::glob(glob, under));
-        let mut text = any(&self.text, &patterns::code);
-        text.0.extend(self.matching.0.iter().cloned());
-        let on = |on| Trigger { text: text.clone(), not_text: self.lacking.clone(), ..Trigger::on(on) };
-        let mut triggers = self.triggers.clone();
-        for command in self.command.0.iter().filter_map(|span| Command::all(span).into_iter().next()) {
-            triggers.push(Trigger { line: command.trigger(facts).line, ..on(Kind::Command) });
-        }
-        if !self.tool.is_empty() {
-            let name = any(&self.tool, &|name| format!("^{}$", patterns::escape(name).replace(r"\*", ".*")));
-            triggers.push(Trigger { name, ..on(Kind::Tool) });
-        }
-        triggers
-            .extend((!self.read.is_empty()).then(|| Trigger { path: globs(&self.read), ..Trigger::on(Kind::Read) }));
-        triggers.extend((self.calls > 0).then(|| Trigger { at_least: self.calls, ..Trigger::on(Kind::Calls) }));
-        if self.on.is_some() || !self.path.is_empty() {
-            triggers.push(Trigger { path: globs(&self.path), ..on(self.on.unwrap_or(Kind::Write)) });
-        } else if triggers.is_empty() && !text.is_empty() {
-            triggers.push(Trigger { path: "{source}".into(), ..on(Kind::Write) });
-        }
-        triggers
+    /// Whether it leaves no rule. A pin is a rule, and the way in which a passage is always on.
+    pub fn silences(&self) -> bool {
+        self.off || (self.always && !self.pin)
+    }
+
+    /// What a rule is named after whose triggers it names.
+    pub fn subject(&self) -> Option<&str> {
+        [&self.command, &self.path, &self.text, &self.read, &self.tool].iter().find_map(|list| Some(&**list.0.first()?))
     }
 
     /// Everything but the strength and the triggers, which depend on the passage's other rules.
-    pub fn amend(&self, rule: &mut Rule, facts: &Facts) {
-        for exception in &self.except.0 {
-            for trigger in &mut rule.triggers {
-                match (trigger.on, Command::all(exception).into_iter().next()) {
-                    (Kind::Command, _) if exception.starts_with('-') => {
-                        trigger.not_line.add(patterns::option(exception))
-                    }
-                    (Kind::Command, Some(command)) if exception.contains(' ') => {
-                        trigger.not_line.add(format!(
-                            "^{}( |$)",
-                            patterns::escape(&command.words.join(" ")).replace(r"\*", r"\S*")
-                        ));
-                    }
-                    _ => trigger.not_path.add(patterns::glob(exception, &rule.under)),
-                }
-            }
-        }
+    pub fn amend(&self, rule: &mut Rule, knowledge: &Knowledge) {
+        rule.triggers.iter_mut().for_each(|trigger| self.narrow(trigger, &rule.under));
         if !self.needs.is_empty() {
-            rule.needs = self.needs.0.iter().map(|need| self::need(need, facts)).collect();
+            rule.needs = self.needs.0.iter().map(|need| triggers::need(need, &knowledge.facts)).collect();
         }
         if !self.outdated_by.is_empty() {
-            rule.outdated_by = self
-                .outdated_by
-                .0
-                .iter()
-                .map(|glob| patterns::glob(glob, &rule.under))
-                .collect::<Vec<_>>()
-                .join("|")
-                .into();
+            rule.outdated_by = triggers::globs(&self.outdated_by, &rule.under);
         }
         rule.lifted_by.0.extend(self.lifted_by.0.iter().cloned());
         rule.pin |= self.pin;
@@ -111,52 +86,72 @@ impl Correction {
         if !self.skill.is_empty() {
             rule.skill.clone_from(&self.skill);
         }
-        if self.pin || self.always {
-            rule.slimmed = None;
-        }
+        // Slimming must not bring back the denial that someone took away.
+        rule.slimmed = rule.slimmed.map(|slimmed| slimmed.min(self.strength.unwrap_or(slimmed)));
+        rule.slimmed.take_if(|_| self.pin || self.always);
     }
 
-    /// The first of its regular expressions that is none, and why.
-    pub fn bad_pattern(&self) -> Option<(&str, String)> {
-        let in_triggers = self.triggers.iter().flat_map(Trigger::conditions).map(|(_, _, pattern)| pattern);
-        let own =
-            [&self.matching, &self.lacking, &self.lifted_by].into_iter().flat_map(|list| &list.0).map(String::as_str);
-        let is_name = |pattern: &&str| ["{source}", "{tests}", "{docs}", "{ui}"].contains(pattern);
-        own.chain(in_triggers)
-            .filter(|pattern| !is_name(pattern))
-            .find_map(|source| Some((source, pattern::build(source).err()?)))
+    /// Refuses a value that would make a dead rule, or one that matches far more than it says.
+    pub fn check(&self, knowledge: &Knowledge) -> Result<(), Mistake> {
+        let plain = [
+            ("command", &self.command),
+            ("path", &self.path),
+            ("read", &self.read),
+            ("text", &self.text),
+            ("tool", &self.tool),
+            ("except", &self.except),
+            ("needs", &self.needs),
+            ("outdated_by", &self.outdated_by),
+        ];
+        if let Some((key, _)) = plain.iter().find(|(_, list)| list.0.iter().any(|value| value.trim().is_empty())) {
+            return Err(Mistake::new(key, format!("`{key}` is empty"), "give it a value, or remove it"));
+        }
+        let is_operator = |word: &String| ["|", "||", "&&"].contains(&word.as_str()) || word.ends_with(';');
+        let is_list = |written: &str| shlex::split(written).is_some_and(|words| words.iter().any(is_operator));
+        let mut commands = self.command.0.iter().chain(self.needs.0.iter().filter(|need| triggers::is_command(need)));
+        if let Some(written) = commands.find(|written| is_list(written) || Command::all(written).is_empty()) {
+            let help = "name one program and its arguments; give the key again for another";
+            return Err(Mistake::new(written, format!("`{written}` is not one command"), help));
+        }
+        let own = self.own_triggers(&knowledge.facts, "");
+        let in_triggers = own.iter().flat_map(Trigger::conditions).map(|(_, _, pattern)| pattern);
+        let others = [&self.not_line, &self.not_prefix, &self.not_path, &self.not_name, &self.lacking, &self.lifted_by];
+        let in_needs = self.needs.0.iter().filter(|need| need.starts_with('^'));
+        let others = others.into_iter().flat_map(|list| &list.0).chain(in_needs).map(String::as_str);
+        in_triggers.chain(others).try_for_each(|source| check_pattern(source, knowledge))
     }
 }
 
-fn need(written: &str, facts: &Facts) -> nunchi_runtime::lockfile::Need {
-    let (name, by) = match written.strip_prefix("read ") {
-        _ if written == THE_FILE => ("this file".to_owned(), None),
-        Some(path) => {
-            (format!("`{path}`"), Some(Trigger { path: patterns::path(path).into(), ..Trigger::on(Kind::Read) }))
-        }
-        None if written.starts_with('^') => {
-            ("a check".to_owned(), Some(Trigger { line: written.into(), ..Trigger::on(Kind::Command) }))
-        }
-        None => (format!("`{written}`"), Command::innermost(written).map(|command| command.trigger(facts))),
+fn check_pattern(source: &str, knowledge: &Knowledge) -> Result<(), Mistake> {
+    let Some(name) = source.strip_prefix('{').and_then(|rest| rest.strip_suffix('}')) else {
+        let help = "patterns use Rust's regex syntax; in place of look-around, use an exclusion such as `except`";
+        return pattern::build(source)
+            .map(drop)
+            .map_err(|why| Mistake::new(source, format!("bad pattern: {why}"), help));
     };
-    nunchi_runtime::lockfile::Need { name, by }
+    let named = knowledge.named_patterns();
+    if named.contains_key(name) {
+        return Ok(());
+    }
+    let help = suggestion(name, named.keys().map(String::as_str));
+    let help = help.unwrap_or_else(|| "the names are under [patterns] in nunchi.lock".into());
+    Err(Mistake::new(source, format!("no pattern is named `{name}`"), help))
 }
 
-/// Serde's "unknown field `x`, expected one of `a`, `b`" as a message and a suggestion.
-fn explain(message: &str) -> (String, String) {
+/// Serde's "unknown field `x`, expected one of `a`, `b`" as a mistake with a suggestion.
+fn rejected(message: &str) -> Mistake {
     let quoted: Vec<&str> = message.split('`').skip(1).step_by(2).collect();
-    match (message.starts_with("unknown "), quoted.split_first()) {
-        (true, Some((word, choices))) => {
+    match quoted.split_first().filter(|_| message.starts_with("unknown ")) {
+        Some((word, choices)) => {
             let what = if message.starts_with("unknown field") { "key" } else { "value" };
-            let help = crate::diagnostic::suggestion(word, choices.iter().copied());
-            (
-                format!("unknown {what} `{word}`"),
-                help.unwrap_or_else(|| format!("expected one of: {}", choices.join(", "))),
-            )
+            let help = suggestion(word, choices.iter().copied());
+            let help = help.unwrap_or_else(|| format!("expected one of: {}", choices.join(", ")));
+            Mistake::new(word, format!("unknown {what} `{word}`"), help)
         }
-        _ => (message.trim().to_owned(), "see docs/corrections.md".to_owned()),
+        None => {
+            // A table that was read without its text names the key last: "...\nin `calls`".
+            let (cause, key) = message.trim().split_once("\nin `").unwrap_or((message.trim(), ""));
+            Mistake::new(key.trim_end_matches('`'), cause, "docs/corrections.md shows how each key is written")
+        }
     }
 }
-
-const PATTERN_HELP: &str =
-    "patterns use Rust's regex syntax; in place of look-around, use an exclusion such as `except` or `not_path`";

@@ -27,13 +27,8 @@ pub fn of_rule(project: &Project, lockfile: &Lockfile, id: &str, is_file: bool) 
             ..Explanation::default()
         }));
     }
-    match rules.iter().find(|rule| {
-        !is_file
-            && !id.contains(['.', ' '])
-            && strsim::damerau_levenshtein(&rule.id, id) <= 2
-            && id.contains('/')
-            && !id.ends_with('/')
-    }) {
+    let looks_like_id = !is_file && id.trim_end_matches('/').contains('/') && !id.contains(['.', ' ']);
+    match rules.iter().find(|rule| looks_like_id && strsim::damerau_levenshtein(&rule.id, id) <= 2) {
         Some(close) => bail!("there is no rule `{id}`; did you mean `{}`?", close.id),
         None => Ok(None),
     }
@@ -46,8 +41,8 @@ pub fn of_line(project: &Project, file: &str, number: usize) -> Result<Explanati
             .ok()
             .and_then(|base| Some(start.to_owned() + &files::slashes(path.strip_prefix(base).ok()?)))
     });
-    let personal = pipeline::compile_personal(project)?.into_iter().filter_map(|(_, compilation)| compilation);
     let shared = pipeline::compile(project)?;
+    let personal = pipeline::compile_personal(project, &shared)?.into_iter().filter_map(|(_, private)| private);
     let is_stale = project.lockfile()?.0 != shared.lockfile;
     for compilation in std::iter::once(shared).chain(personal) {
         if let Some(source) = compilation.sources.iter().find(|source| names.contains(&Some(source.name.clone()))) {
@@ -72,14 +67,14 @@ fn describe(compilation: &Compilation, source: &str, line: usize, shape: Shape) 
         compilation.fates.iter().filter(|fate| fate.source == source && fate.lines.contains(&line)).collect();
     let is_whole_file = compilation.fates.iter().all(|fate| fate.source != source);
     let is_here = |start: usize| is_whole_file || fates.iter().any(|fate| fate.lines.start == start);
-    let made = compilation
-        .rules()
-        .filter(|(rule, placed)| (rule.source == source || rule.why.ends_with(source)) && is_here(placed.line));
+    let made = compilation.rules().filter(|(rule, placed)| {
+        (rule.source == source || (is_whole_file && rule.why.contains(source))) && is_here(placed.line)
+    });
     let rules: Vec<Explained> = made.map(|(rule, _)| Explained::of(rule)).collect();
     let summary = match (fates.first(), shape) {
         _ if !rules.is_empty() => format!("is in a passage that became {}.", count(rules.len(), "rule")),
         (Some(fate), _) => match (fate.rest, &fate.repeats) {
-            (_, Some(first)) => format!("repeats a passage of {first}, whose rule serves both."),
+            (_, Some(first)) => format!("repeats a passage of {first}, which is the one that counts."),
             (Some(Rest::Description), _) => {
                 "is always-on guidance: it describes or lists, and has no cue of a rule.".into()
             }

@@ -2,10 +2,11 @@
 
 use super::Placed;
 use nunchi_runtime::fingerprint::Fingerprint;
+use serde_json::json;
 use std::collections::HashMap;
 
 /// Lower-case words of any script, joined by hyphens.
-pub(super) fn slug(text: &str) -> String {
+fn slug(text: &str) -> String {
     let text = text.to_lowercase();
     let words = text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
     // A heading's number changes whenever a section is added above it.
@@ -31,13 +32,18 @@ pub(super) fn id(source: &str, section: &[String], subject: &str) -> String {
 }
 
 /// Ids that collide all get a hash, never a counter, so that none depends on the order of the rules.
-pub(super) fn disambiguate(rules: &mut [Placed]) {
-    for digits in [4, 16] {
+///
+/// The first is of the passage alone, so that a correction leaves the id as it is. The others are for what still collides.
+pub fn disambiguate(rules: &mut [Placed]) {
+    for (digits, with_reason) in [(4, false), (4, true), (16, true)] {
         let mut counts: HashMap<String, usize> = HashMap::new();
         rules.iter().for_each(|placed| *counts.entry(placed.rule.id.clone()).or_default() += 1);
         for Placed { rule, .. } in rules.iter_mut().filter(|placed| counts[&placed.rule.id] > 1) {
-            let place = rule.section.iter().chain(&rule.text).fold(Fingerprint::of(&rule.source), Fingerprint::and);
-            rule.id = format!("{}-{}", rule.id, &place.and(&rule.why).to_string()[..digits]);
+            let place = rule.section.iter().chain(&rule.text).chain([&rule.under]);
+            let reason =
+                with_reason.then(|| format!("{}{}{}", rule.strength, rule.why, super::inline(&json!(rule.triggers))));
+            let hash = place.chain(&reason).fold(Fingerprint::of(&rule.source), Fingerprint::and);
+            rule.id = format!("{}-{}", rule.id, &hash.to_string()[..digits]);
         }
     }
 }

@@ -6,18 +6,20 @@ mod ids;
 mod probe;
 mod render;
 
-pub use configured::{apply_corrections, check_examples, own_rules};
+pub use configured::{cap, check_examples, configure};
+pub use ids::disambiguate;
 pub use probe::{Probe, command_actions, example_actions};
 pub use render::{inline, render};
 
 use crate::binding::{Binding, Draft, Ground, Rest};
 use crate::corrections::Correction;
-use crate::corrections::directive::Directive;
-use crate::knowledge::Facts;
+use crate::knowledge::Knowledge;
 use crate::passages::Passage;
 use crate::sources::Source;
-use anyhow::Result;
 use nunchi_runtime::lockfile::{Kind, Rule, Strength, Trigger};
+
+/// The word by which a rule's `why` shows that a directive had a hand in it.
+pub const BY_DIRECTIVE: &str = "directive";
 
 /// A rule, with what the person is told about it but the lockfile does not hold.
 #[derive(Default)]
@@ -33,62 +35,25 @@ pub struct Placed {
     pub wants_consent: bool,
 }
 
-pub fn name_uniquely(rules: &mut [Placed]) {
-    ids::disambiguate(rules);
-}
-
-/// One rule for each strength that the passage calls for, or else why it has none.
+/// One rule for each strength that the passage calls for, or else why it has none. The last correction is the nearest.
 pub fn of_passage(
     source: &Source,
     passage: &Passage,
     mut binding: Binding,
-    directives: &[&Directive],
-    facts: &Facts,
-) -> Result<Result<Vec<Placed>, Rest>> {
-    let last = |test: fn(&Correction) -> bool| directives.iter().rposition(|directive| test(&directive.correction));
-    let revived = last(|correction| !correction.off && !correction.always);
-    if let Some(silenced) =
-        last(|correction| correction.off || (correction.always && !correction.pin)).filter(|at| Some(*at) > revived)
-    {
-        return Ok(Err(if directives[silenced].correction.off { Rest::SwitchedOff } else { Rest::KeptOn }));
+    corrections: &[&Correction],
+    knowledge: &Knowledge,
+) -> Result<Vec<Placed>, Rest> {
+    if let Some(nearest) = corrections.last().filter(|correction| correction.silences()) {
+        return Err(if nearest.off { Rest::SwitchedOff } else { Rest::KeptOn });
     }
-    for directive in directives {
-        redirect(&mut binding, &directive.correction, source, facts);
-        let is_for_one = directive.line + 3 > passage.lines().start;
-        if binding.exact.is_empty() && directive.correction.strength > Some(Strength::RequireRead) && is_for_one {
-            let help =
-                "say what to stop, as in `<!-- nunchi: block command=\"git push\" -->`, or with `path=` or `text=`";
-            return Err(source.file().error_on_line(
-                directive.line,
-                "",
-                "this passage has no exact trigger to give that strength",
-                help,
-            ));
-        }
-    }
+    corrections.iter().for_each(|correction| redirect(&mut binding, correction, source, knowledge));
     let document = &source.document;
     let section = passage.heading.map(|index| document.headings[index].path.clone()).unwrap_or_default();
     let text: Vec<String> =
         passage.runs.iter().map(|run| document.text(run.clone())).filter(|run| !run.is_empty()).collect();
     let mut drafts = merge(std::mem::take(&mut binding.exact));
-    if !binding.broad.is_empty() {
-        let why = format!("about {}", binding.evidence.join(", "));
-        // Broad triggers never deny, so they can ride with any rule but one that reads as a ban.
-        match drafts.last_mut().filter(|draft| draft.strength <= Strength::RequireRead && draft.needs.is_empty()) {
-            Some(draft) => {
-                draft.why += &format!("; {why}");
-                let is_new = |broad: &Trigger| !draft.triggers.contains(&Trigger { weight: 0, ..broad.clone() });
-                draft.triggers.extend(binding.broad.into_iter().filter(is_new).collect::<Vec<_>>());
-            }
-            None => {
-                let is_taken = |subject: &&String| drafts.iter().any(|draft| draft.subject == **subject);
-                let subject =
-                    binding.evidence.iter().find(|subject| !is_taken(subject)).map_or("related", String::as_str);
-                drafts.push(Draft::new(Ground::Mention, Strength::Inject, subject, why, binding.broad));
-            }
-        }
-    }
-    if drafts.is_empty() && directives.iter().any(|directive| directive.correction.pin) {
+    add_broad(&mut drafts, std::mem::take(&mut binding.broad), &binding.evidence);
+    if drafts.is_empty() && corrections.iter().any(|correction| correction.pin) {
         drafts.push(Draft::new(Ground::Mention, Strength::Inject, "pin", "pinned".into(), Vec::new()));
     }
     let place = |(index, draft): (usize, Draft)| {
@@ -110,30 +75,51 @@ pub fn of_passage(
             triggers: draft.triggers,
             ..Rule::default()
         };
-        directives.iter().for_each(|directive| directive.correction.amend(&mut rule, facts));
+        corrections.iter().for_each(|correction| correction.amend(&mut rule, knowledge));
+        if !corrections.is_empty() && !rule.why.contains(BY_DIRECTIVE) {
+            rule.why += &format!("; amended by {BY_DIRECTIVE}");
+        }
         rule.pin &= index == 0;
         let is_ban = draft.strength == Strength::Block || draft.ground == Ground::Ban;
-        let wants_consent = binding.wants_consent && is_ban && directives.is_empty();
+        let wants_consent = binding.wants_consent && is_ban && corrections.is_empty();
         Placed {
             rule,
             line: passage.lines().start,
             doubt: draft.doubt,
             is_ban,
-            is_corrected: !directives.is_empty(),
+            is_corrected: !corrections.is_empty(),
             wants_consent,
         }
     };
-    Ok(if drafts.is_empty() { Err(binding.rest) } else { Ok(drafts.into_iter().enumerate().map(place).collect()) })
+    if drafts.is_empty() { Err(binding.rest) } else { Ok(drafts.into_iter().enumerate().map(place).collect()) }
+}
+
+fn add_broad(drafts: &mut Vec<Draft>, broad: Vec<Trigger>, evidence: &[String]) {
+    if !broad.is_empty() {
+        let why = format!("about {}", evidence.join(", "));
+        // Broad triggers never deny, so they can ride with any rule but one that reads as a ban.
+        match drafts.last_mut().filter(|draft| draft.strength <= Strength::RequireRead && draft.needs.is_empty()) {
+            Some(draft) => {
+                draft.why += &format!("; {why}");
+                let is_new = |new: &Trigger| !draft.triggers.contains(&Trigger { weight: 0, ..new.clone() });
+                draft.triggers.extend(broad.into_iter().filter(is_new).collect::<Vec<_>>());
+            }
+            None => {
+                let is_taken = |subject: &&String| drafts.iter().any(|draft| draft.subject == **subject);
+                let subject = evidence.iter().find(|subject| !is_taken(subject)).map_or("related", String::as_str);
+                drafts.push(Draft::new(Ground::Mention, Strength::Inject, subject, why, broad));
+            }
+        }
+    }
 }
 
 /// Gives the passage the triggers and the strength that a directive names.
-fn redirect(binding: &mut Binding, correction: &Correction, source: &Source, facts: &Facts) {
-    let own = correction.own_triggers(facts, &source.under);
+fn redirect(binding: &mut Binding, correction: &Correction, source: &Source, knowledge: &Knowledge) {
+    let own = correction.own_triggers(&knowledge.facts, &source.under);
     if !own.is_empty() {
-        let named = [&correction.command, &correction.path, &correction.text, &correction.read, &correction.tool];
-        let subject = named.iter().find_map(|list| list.0.first().cloned()).unwrap_or_else(|| own[0].on.to_string());
+        let subject = correction.subject().map_or_else(|| own[0].on.to_string(), str::to_owned);
         let is_sure = own.iter().all(|trigger| trigger.on <= Kind::Brief);
-        binding.exact = vec![Draft::new(Ground::Mention, default_strength(&own), &subject, "directive".into(), own)];
+        binding.exact = vec![Draft::new(Ground::Mention, default_strength(&own), &subject, BY_DIRECTIVE.into(), own)];
         binding.broad.clear();
         binding.slimmed =
             is_sure.then_some(if binding.demand.is_some() { Strength::RequireRead } else { Strength::Inject });
@@ -150,7 +136,7 @@ fn redirect(binding: &mut Binding, correction: &Correction, source: &Source, fac
             Ground::Mention,
             strength,
             binding.evidence.first().map_or("", String::as_str),
-            "directive".into(),
+            BY_DIRECTIVE.into(),
             triggers.collect(),
         ));
     }
@@ -158,8 +144,8 @@ fn redirect(binding: &mut Binding, correction: &Correction, source: &Source, fac
     let top = binding.exact.iter().map(|draft| draft.strength).max();
     for draft in binding.exact.iter_mut().filter(|draft| Some(draft.strength) == top || draft.strength > strength) {
         (draft.strength, draft.doubt) = (strength, String::new());
-        if draft.why != "directive" {
-            draft.why += "; strength by directive";
+        if !draft.why.contains(BY_DIRECTIVE) {
+            draft.why += &format!("; strength by {BY_DIRECTIVE}");
         }
     }
 }

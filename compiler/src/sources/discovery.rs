@@ -1,24 +1,22 @@
 //! Which files of a repository are rule documents.
 
 use super::{Entry, Loading};
-use anyhow::Result;
 use globset::GlobSet;
 use ignore::gitignore::Gitignore;
 use nunchi_runtime::files;
-use std::ffi::OsStr;
 use std::path::Path;
+
+/// How many imports deep each host goes.
+pub(super) const CLAUDE_HOPS: usize = 4;
+const GEMINI_HOPS: usize = 5;
+/// What an `include` such as `docs/**` takes, besides files with no extension.
+const PROSE: [&str; 7] = ["md", "mdc", "mdx", "markdown", "txt", "rst", "adoc"];
 
 /// The documents that `nunchi.toml` adds and leaves out.
 #[derive(Default)]
 pub struct Selection {
     pub include: GlobSet,
     pub exclude: GlobSet,
-}
-
-impl Selection {
-    pub(super) fn excludes(&self, name: &str) -> bool {
-        self.exclude.is_match(name) || Path::new(name).ancestors().any(|folder| self.exclude.is_match(folder))
-    }
 }
 
 /// In order of precedence: where the same passage stands in several, the first counts.
@@ -51,71 +49,68 @@ fn classify(name: &str) -> Option<(Family, &str)> {
     families.into_iter().find_map(|(family, folder)| Some((family, folder?)))
 }
 
-/// Shallow ones first, so that a document which the root also imports applies everywhere.
-pub(super) fn entries(root: &Path, selection: &Selection) -> Result<Vec<Entry>> {
-    let may_be_document =
-        |name: &OsStr| [&b".md"[..], b".mdc", b".cursorrules"].iter().any(|end| name.as_encoded_bytes().ends_with(end));
-    let any_name = !selection.include.is_empty();
-    let walker = ignore::WalkBuilder::new(root)
+/// Shallow ones first, so that a document which the root also imports applies everywhere. With warnings.
+pub(super) fn entries(root: &Path, selection: &Selection) -> (Vec<Entry>, Vec<String>) {
+    let (mut names, mut warnings) = (Vec::new(), Vec::new());
+    for name in walk(root).into_iter().filter(|name| !selection.exclude.is_match(name)) {
+        // The walk follows no symlink, but a folder of rules is often one, to a place that several tools share.
+        let holds_rules = [".claude", ".cursor"].iter().any(|tool| {
+            name.rsplit('/').next() == Some(tool) || format!("{name}/").contains(&format!("{tool}/rules/"))
+        });
+        match (holds_rules && root.join(&name).is_dir()).then(|| files::inside(root, &name)) {
+            Some(Ok(folder)) => names.extend(walk(&folder).into_iter().map(|inner| format!("{name}/{inner}"))),
+            Some(Err(_)) => warnings.push(format!("{name} is outside the repository, so it is not compiled")),
+            None => names.push(name),
+        }
+    }
+    let mut found: Vec<(usize, &str, Family, &str)> = Vec::new();
+    for name in &names {
+        let included = || selection.include.is_match(name).then_some((Family::Other, ""));
+        let class = classify(name).or_else(included);
+        found.extend(class.map(|(family, under)| (under.matches('/').count(), under, family, name.as_str())));
+    }
+    found.sort();
+    let has_claude = ["CLAUDE.md", ".claude/CLAUDE.md"].iter().any(|name| root.join(name).exists());
+    let entry = |(_, under, family, name): (usize, &str, Family, &str)| {
+        let by_claude = family < Family::Agents || (name.ends_with("AGENTS.md") && !has_claude);
+        let loading = match (by_claude, under) {
+            (false, _) => Loading::Never,
+            (true, "") => Loading::AtStart,
+            (true, _) => Loading::Later,
+        };
+        let hops = if family == Family::Gemini { GEMINI_HOPS } else { CLAUDE_HOPS };
+        Entry { name: name.to_owned(), under: under.to_owned(), loading, hops }
+    };
+    (found.into_iter().map(entry).collect(), warnings)
+}
+
+/// The files and symlinks below a folder that could be prose, in order.
+fn walk(folder: &Path) -> Vec<String> {
+    let is_folder = |entry: &ignore::DirEntry| entry.file_type().is_some_and(|kind| kind.is_dir());
+    let walker = ignore::WalkBuilder::new(folder)
         .standard_filters(false)
         .git_ignore(true)
         .require_git(false)
-        .filter_entry(move |entry| match entry.file_type().is_some_and(|kind| kind.is_dir()) {
-            true => entry.file_name() != ".git" && entry.path().join(".git").symlink_metadata().is_err(),
-            false => any_name || may_be_document(entry.file_name()) || entry.file_name() == "rules",
+        .filter_entry(move |entry| match (is_folder(entry), entry.path().extension()) {
+            (true, _) => entry.file_name() != ".git" && entry.path().join(".git").symlink_metadata().is_err(),
+            (false, Some(extension)) => PROSE.iter().any(|prose| extension == *prose),
+            (false, None) => entry.file_name() != ".git" && entry.file_name() != ".DS_Store",
         })
         .build_parallel();
     let (sender, receiver) = std::sync::mpsc::channel();
     walker.run(|| {
         Box::new(|entry| {
             // A folder that cannot be listed holds nothing that the host could load either.
-            if let Some(entry) = entry.ok().filter(|entry| entry.file_type().is_some_and(|kind| !kind.is_dir())) {
-                let _ = sender.send(files::slashes(entry.path().strip_prefix(root).unwrap_or(entry.path())));
+            if let Some(entry) = entry.ok().filter(|entry| !is_folder(entry)) {
+                let _ = sender.send(files::slashes(entry.path().strip_prefix(folder).unwrap_or(entry.path())));
             }
             ignore::WalkState::Continue
         })
     });
     drop(sender);
-    let names: Vec<String> = receiver.into_iter().flat_map(|name| through_linked_rules(root, name)).collect();
-    let mut found: Vec<(usize, &str, Family, &str)> = Vec::new();
-    for name in names.iter().filter(|name| !selection.excludes(name)) {
-        let included = || selection.include.is_match(name).then_some((Family::Other, ""));
-        found.extend(
-            classify(name)
-                .or_else(included)
-                .map(|(family, under)| (under.matches('/').count(), under, family, name.as_str())),
-        );
-    }
-    found.sort();
-    let has_claude = ["CLAUDE.md", ".claude/CLAUDE.md"].iter().any(|name| root.join(name).exists());
-    let entry = |(_, under, family, name): (usize, &str, Family, &str)| {
-        let by_claude = family < Family::Agents || (name.ends_with("AGENTS.md") && !has_claude);
-        let loading = if !by_claude {
-            Loading::Never
-        } else if under.is_empty() {
-            Loading::AtStart
-        } else {
-            Loading::Later
-        };
-        Entry {
-            name: name.to_owned(),
-            under: under.to_owned(),
-            loading,
-            hops: if family == Family::Gemini { 5 } else { 4 },
-        }
-    };
-    Ok(found.into_iter().map(entry).collect())
-}
-
-/// The walk follows no symlink, but `.claude/rules` is often one, to a folder that several tools share.
-fn through_linked_rules(root: &Path, name: String) -> Vec<String> {
-    let Some(folder) = name.ends_with("/rules").then(|| files::inside(root, &name).ok()).flatten() else {
-        return vec![name];
-    };
-    let inner = ignore::WalkBuilder::new(&folder).standard_filters(false).build().flatten();
-    inner
-        .filter_map(|entry| Some(format!("{name}/{}", files::slashes(entry.path().strip_prefix(&folder).ok()?))))
-        .collect()
+    let mut names: Vec<String> = receiver.into_iter().collect();
+    names.sort();
+    names
 }
 
 /// Whether a teammate's checkout may lack the file. Only the repository's own `.gitignore` files count.

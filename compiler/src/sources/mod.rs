@@ -3,6 +3,7 @@
 mod discovery;
 mod front_matter;
 mod imports;
+pub mod personal;
 
 pub use discovery::Selection;
 pub use front_matter::FrontMatter;
@@ -11,7 +12,7 @@ pub use imports::Import;
 use anyhow::{Result, bail};
 use nunchi_runtime::document::Document;
 use nunchi_runtime::{export, files, limits};
-use std::collections::HashSet;
+use std::collections::HashMap;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
@@ -59,6 +60,10 @@ pub enum Audience {
 #[derive(Default)]
 pub struct Sources {
     pub all: Vec<Source>,
+    /// Documents of `all` once more, for each further folder that imports or links to them.
+    pub again: Vec<Source>,
+    /// The paths that discovery found, before symlinks are resolved.
+    pub found: Vec<String>,
     pub warnings: Vec<String>,
 }
 
@@ -86,7 +91,10 @@ impl Source {
 }
 
 pub fn of_repository(root: &Path, selection: &Selection) -> Result<Sources> {
-    read(root, discovery::entries(root, selection)?, Audience::Team, selection)
+    let (entries, warnings) = discovery::entries(root, selection);
+    let found = entries.iter().map(|entry| entry.name.clone()).collect();
+    let sources = read(root, entries, Audience::Team, selection)?;
+    Ok(Sources { found, warnings: [warnings, sources.warnings].concat(), ..sources })
 }
 
 pub fn read(base: &Path, entries: Vec<Entry>, audience: Audience, selection: &Selection) -> Result<Sources> {
@@ -95,7 +103,7 @@ pub fn read(base: &Path, entries: Vec<Entry>, audience: Audience, selection: &Se
         audience,
         selection,
         sources: Sources::default(),
-        seen: HashSet::new(),
+        seen: HashMap::new(),
         bytes: 0,
     };
     for entry in &entries {
@@ -111,7 +119,8 @@ struct Reader<'a> {
     audience: Audience,
     selection: &'a Selection,
     sources: Sources,
-    seen: HashSet<String>,
+    /// Each document, and the folders under which it already applies.
+    seen: HashMap<String, Vec<String>>,
     bytes: u64,
 }
 
@@ -128,7 +137,7 @@ impl Reader<'_> {
                 let name = files::slashes(real.strip_prefix(&self.base).unwrap_or(&real));
                 match self.audience {
                     Audience::User if real.starts_with(&self.base) => return Ok(Some(format!("~/{name}"))),
-                    Audience::Team if self.selection.excludes(&name) => return Ok(None),
+                    Audience::Team if self.selection.exclude.is_match(&name) => return Ok(None),
                     Audience::Team if discovery::is_personal(&self.base, &name) => "is personal or git-ignored",
                     _ => return Ok(Some(name)),
                 }
@@ -142,9 +151,12 @@ impl Reader<'_> {
     }
 
     fn read(&mut self, name: &str, entry: &Entry, importer: Option<(&str, String)>, hops: usize) -> Result<()> {
-        if !self.seen.insert(name.to_owned()) {
+        let folders = self.seen.entry(name.to_owned()).or_default();
+        if folders.iter().any(|folder| entry.under.starts_with(folder)) {
             return Ok(());
         }
+        folders.push(entry.under.clone());
+        let is_first = folders.len() == 1;
         let path = self.base.join(name.trim_start_matches("~/"));
         let text = match files::read_text(&path, limits::DOCUMENT_BYTES) {
             Ok(text) if text.starts_with(export::OPENING) => return Ok(()),
@@ -168,30 +180,32 @@ impl Reader<'_> {
             }
             None => {}
         }
+        let children = self.follow(&mut source, &path, hops)?;
+        let entry =
+            Entry { name: String::new(), under: entry.under.clone(), loading: source.loading, hops: entry.hops };
+        if is_first { &mut self.sources.all } else { &mut self.sources.again }.push(source);
+        children
+            .into_iter()
+            .try_for_each(|(target, introduction)| self.read(&target, &entry, Some((name, introduction)), hops - 1))
+    }
+
+    /// Notes a document's imports, and gives each one's target and introduction.
+    fn follow(&mut self, source: &mut Source, path: &Path, hops: usize) -> Result<Vec<(String, String)>> {
         let mut children = Vec::new();
         for (line, written) in imports::find(&source.document) {
-            let target = imports::target(
-                &written,
-                path.parent().unwrap_or(&self.base),
-                (self.audience == Audience::User).then_some(&self.base),
-            );
-            let mention = format!("{name}:{}: {written}", line + 1);
+            let home = (self.audience == Audience::User).then_some(&self.base);
+            let target = imports::target(&written, path.parent().unwrap_or(&self.base), home);
             if !imports::is_document(&written, &target) {
                 continue;
-            } else if hops == 0 {
-                self.sources
-                    .warnings
-                    .push(format!("{mention} is more than {} imports deep, so the host does not load it", entry.hops));
+            }
+            let mention = format!("{}:{}: {written}", source.name, line + 1);
+            if hops == 0 {
+                self.sources.warnings.push(format!("{mention} is too many imports deep, so the host does not load it"));
             } else if let Some(target) = self.admit(&target, &mention)? {
                 children.push((target.clone(), imports::introduction(&source.document, line)));
                 source.imports.push(Import { line, written, target });
             }
         }
-        let entry =
-            Entry { name: String::new(), under: entry.under.clone(), loading: source.loading, hops: entry.hops };
-        self.sources.all.push(source);
-        children
-            .into_iter()
-            .try_for_each(|(target, introduction)| self.read(&target, &entry, Some((name, introduction)), hops - 1))
+        Ok(children)
     }
 }
