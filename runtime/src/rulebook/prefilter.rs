@@ -17,32 +17,47 @@ fn gram(run: &[u8]) -> Gram {
     (u32::from_le_bytes([run[0], run[1], run[2], 0]).wrapping_mul(0x9e37_79b1) >> 16) as Gram
 }
 
+/// The runs of each literal of one required set.
+struct Choice {
+    is_path: bool,
+    literals: Vec<Vec<Gram>>,
+}
+
 #[derive(Default)]
-pub(super) struct Index(Vec<(Vec<Gram>, Record)>);
+pub(super) struct Index(Vec<(Vec<Choice>, Record)>);
 
 impl Index {
     pub(super) fn add<'a>(&mut self, entry: Record, required: impl Iterator<Item = (Field, &'a AnyOf)>) {
-        let telling = |(field, set): &(Field, &AnyOf)| (*field != Field::Path, pattern::shortest(set));
-        let Some((field, set)) = required.filter(|(_, set)| pattern::shortest(set) >= 3).max_by_key(telling) else {
-            return self.0.push((Vec::new(), entry));
-        };
-        for literal in set {
+        let choice = |(field, set): (Field, &AnyOf)| {
             // `code` is `text` with parts blanked, so only its runs without a space are sure to be in `text`.
-            let runs = literal.windows(3).filter(|run| field != Field::Code || !run.contains(&b' '));
-            self.0.push((runs.map(gram).collect(), entry));
-        }
+            let is_sure = |run: &&[u8]| field != Field::Code || !run.contains(&b' ');
+            let literals = set.iter().map(|literal| literal.windows(3).filter(is_sure).map(gram).collect()).collect();
+            Choice { is_path: field == Field::Path, literals }
+        };
+        self.0.push((required.filter(|(_, set)| pattern::shortest(set) >= 3).map(choice).collect(), entry));
     }
 
     pub(super) fn finish(self) -> Vec<u8> {
-        let mut frequency = vec![0u16; if self.0.is_empty() { 0 } else { 1 << 16 }];
-        for gram in self.0.iter().flat_map(|(grams, _)| grams) {
-            frequency[usize::from(*gram)] = frequency[usize::from(*gram)].saturating_add(1);
+        let mut counts = vec![0u16; 1 << 16];
+        for gram in self.0.iter().flat_map(|(choices, _)| choices).flat_map(|choice| &choice.literals).flatten() {
+            counts[usize::from(*gram)] = counts[usize::from(*gram)].saturating_add(1);
         }
+        let frequency = |gram: &Gram| counts[usize::from(*gram)];
+        // A set tells as much as its commonest literal, and a literal as much as its rarest run.
+        let commonness = |choice: &Choice| {
+            let rarest = choice.literals.iter().map(|grams| grams.iter().map(frequency).min().unwrap_or(u16::MAX));
+            (choice.is_path, rarest.max())
+        };
         let mut bytes = Vec::with_capacity(self.0.len() * ROW);
-        for (mut grams, entry) in self.0 {
-            grams.sort_by_key(|gram| frequency[usize::from(*gram)]);
-            grams.resize(GRAMS, ALWAYS);
-            bytes.extend(grams.into_iter().flat_map(Gram::to_le_bytes).chain(entry.to_le_bytes()));
+        for (choices, entry) in self.0 {
+            let best = choices.into_iter().min_by_key(commonness);
+            for mut grams in best.map_or_else(|| vec![Vec::new()], |choice| choice.literals) {
+                // Of equals the last come first: commands share their beginnings.
+                grams.reverse();
+                grams.sort_by_key(frequency);
+                grams.resize(GRAMS, ALWAYS);
+                bytes.extend(grams.into_iter().flat_map(Gram::to_le_bytes).chain(entry.to_le_bytes()));
+            }
         }
         bytes
     }
