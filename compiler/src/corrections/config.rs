@@ -161,8 +161,9 @@ impl Config {
 /// A bare version is the least that will do; otherwise Cargo's syntax.
 fn check_requirement(written: &str) -> Result<(), Mistake> {
     let least = if written.starts_with(|c: char| c.is_ascii_digit()) { ">=" } else { "" };
-    let wanted = semver::VersionReq::parse(&format!("{least}{written}"))
-        .map_err(|error| Mistake::new("", format!("bad version: {error}"), "write it like `0.1` or `=0.1.0`"))?;
+    let wanted = semver::VersionReq::parse(&format!("{least}{written}")).map_err(|error| {
+        Mistake::new("", format!("bad version: {error}"), "write it like `1.2`, or `=1.2.3` for one version")
+    })?;
     let own = env!("CARGO_PKG_VERSION");
     if semver::Version::parse(own).is_ok_and(|own| wanted.matches(&own)) {
         return Ok(());

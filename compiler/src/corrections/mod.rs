@@ -151,6 +151,10 @@ fn rejected(message: &str) -> Mistake {
         None => {
             // A table that was read without its text names the key last: "...\nin `calls`".
             let (cause, key) = message.trim().split_once("\nin `").unwrap_or((message.trim(), ""));
+            let plainer = [("u64", "a whole number"), ("u32", "a whole number"), ("a sequence", "a list")];
+            let cause = plainer.iter().fold(cause.to_owned(), |cause, (term, plain)| {
+                cause.replace(&format!("expected {term}"), &format!("expected {plain}"))
+            });
             Mistake::new(key.trim_end_matches('`'), cause, "docs/corrections.md shows how each key is written")
         }
     }

@@ -5,6 +5,8 @@ use crate::binding::patterns::{self, Command};
 use crate::knowledge::Facts;
 use nunchi_runtime::lockfile::{Kind, Need, Patterns, Trigger};
 
+const ANY_ARGUMENTS: &str = "( .*)?";
+
 impl Correction {
     /// They take the place of the inferred ones.
     pub fn own_triggers(&self, facts: &Facts, under: &str) -> Vec<Trigger> {
@@ -83,7 +85,7 @@ fn except(trigger: &mut Trigger, exception: &str, under: &str) {
         return;
     }
     if exception.starts_with('-') {
-        trigger.not_line.add(arguments(exception.split_whitespace()));
+        trigger.not_line.add(arguments(exception.split_whitespace()).trim_start_matches(ANY_ARGUMENTS));
     } else if let Some(command) = Command::innermost(exception).filter(|_| is_command) {
         match prefix_of(&command) {
             // In `CI=1 npm publish`, what makes the exception is in front.
@@ -99,7 +101,7 @@ fn except(trigger: &mut Trigger, exception: &str, under: &str) {
 /// These words in this order, with anything before an option.
 fn arguments<'a>(words: impl Iterator<Item = &'a str>) -> String {
     let word = |word: &str| {
-        let gap = if word.starts_with('-') { "( .*)? " } else { "[ =]" };
+        let gap = if word.starts_with('-') { format!("{ANY_ARGUMENTS} ") } else { "[ =]".into() };
         format!("{gap}{}", patterns::escape(word).replace(r"\*", r"\S*").replace('=', "[ =]"))
     };
     words.map(word).collect::<String>() + "( |=|$)"

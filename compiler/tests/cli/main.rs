@@ -2,14 +2,20 @@
 #![allow(clippy::unwrap_used)]
 
 mod cases;
+mod compiled;
+mod config;
 mod corpus;
+mod corrections;
 mod delivery;
 mod doctor;
+mod explain;
 mod export;
 mod faults;
 mod init;
+mod legacy;
 mod limits;
 mod locked;
+mod lockfile;
 mod moments;
 mod obligations;
 mod overrides;
@@ -17,7 +23,9 @@ mod packs;
 mod replay;
 mod repo;
 mod report;
+mod review;
 mod scan;
 mod slim;
+mod sources;
 mod stored;
 mod transcript;
