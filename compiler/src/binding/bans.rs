@@ -1,5 +1,6 @@
 //! Prohibitions. One becomes a block only if all of its clause is understood and nothing nearby softens it.
 
+use super::content::WRAPPED;
 use super::violations::Violation;
 use super::{Binder, Draft, Ground};
 use crate::knowledge::Meaning::*;
@@ -77,15 +78,16 @@ impl<'k> Binder<'_, 'k> {
             ban.outside.extend_from_slice(&part.outside);
             ban.marks.extend(&part.marks);
         }
-        let only_generated = ban.subjects.iter().all(|subject| subject.text() == "generated-files");
+        let means_files =
+            ban.subjects.iter().all(|subject| matches!(subject.text(), "generated-files" | "delete-files"));
         let names_path = |place: &Subject| matches!(place, Subject::Path(_));
-        if only_generated
-            && ban.has(Edit)
+        if means_files
+            && (ban.has(Edit) || ban.has(Delete))
             && (ban.within.iter().any(names_path) || ban.subjects.is_empty() && !ban.within.is_empty())
         {
             // "Files in `gen/`" are that folder.
             ban.subjects = std::mem::take(&mut ban.within);
-        } else if only_generated && ban.leftover.is_empty() {
+        } else if means_files && ban.leftover.is_empty() {
             ban.subjects.extend(self.antecedents(&ban, &sentence[index]));
         }
         // "In new code" is wherever the agent writes.
@@ -95,6 +97,12 @@ impl<'k> Binder<'_, 'k> {
             ban.role = Some(Prohibition);
         }
         self.take_branches(&mut ban);
+        let places =
+            self.said.labels.last().into_iter().flat_map(|label| label.clauses()).flat_map(|clause| &clause.within);
+        let folders = places.filter(|place| matches!(place, Subject::Path(path) if path.ends_with('/')));
+        let folders: Vec<Subject> =
+            folders.filter(|folder| !ban.has(Edit) && !ban.within.contains(folder)).cloned().collect();
+        ban.within.extend(folders);
         ban.outside
             .extend(self.said.clauses().filter(|clause| self.excepts_places(clause)).flat_map(Clause::named).cloned());
         ban
@@ -147,6 +155,42 @@ impl<'k> Binder<'_, 'k> {
         first.into_iter().flat_map(|clause| clause.named().filter(fits).take(count(clause))).cloned().collect()
     }
 
+    /// Whether another sentence sets a scene for the ban or takes some of it back, or it is one step or one option's effect.
+    fn is_qualified_elsewhere(&self, ban: &Clause, own: &Sentence) -> bool {
+        let names_span = |clause: &Clause| clause.named().any(|subject| subject.topic().is_none());
+        let position = self.said.sentences.iter().position(|sentence| std::ptr::eq(sentence, own)).unwrap_or(0);
+        let (earlier, later) = self.said.sentences.split_at(position);
+        let sets_scene = earlier.last().is_some_and(|sentence| {
+            sentence.iter().any(|clause| clause.is(&[Condition])) && !sentence.iter().any(names_span)
+        });
+        // "Use it only in helpers" and "but run it for a release" are about the banned thing itself.
+        let takes_back = |clause: &Clause| {
+            let is_about_it = (clause.has(Use) || clause.has(Run))
+                && clause.has(Pronoun)
+                && clause.subjects.iter().all(|s| s.topic().is_some());
+            (clause.role.is_none() && is_about_it || clause.is(&[Permission]) && clause.is_empty()) && !ban.has(Edit)
+        };
+        let is_option = |clause: &Clause| {
+            let is_key = |subject: &Subject| {
+                matches!(subject, Subject::Flag(_) | Subject::Name(_)) && !ban.subjects.contains(subject)
+            };
+            clause.role.is_none()
+                && clause.leftover.is_empty()
+                && !clause.has_verb()
+                && matches!(&clause.subjects[..], [only] if is_key(only))
+        };
+        let bans_command = ban.subjects.iter().any(|subject| {
+            matches!(subject, Subject::Command(_)) || subject.topic().is_some_and(|t| t.activity().is_some())
+        });
+        let heading = self.said.labels.last().and_then(|label| label.clauses().next());
+        let is_step = self.said.form == Form::Step
+            && self.said.section_is() == Some(Procedure)
+            && self.said.labels.last().is_some_and(|l| l.clauses().any(|c| c.topics().any(|t| t.is_weighty())));
+        sets_scene
+            || later.iter().flatten().any(takes_back)
+            || bans_command && (is_step || heading.into_iter().chain(self.said.clauses().take(1)).any(is_option))
+    }
+
     /// Why a ban is not flat, if it is not.
     pub(super) fn doubt(&self, ban: &Clause, sentence: &Sentence) -> Option<String> {
         // A circumstance further on belongs to whatever is said with it there.
@@ -190,8 +234,10 @@ impl<'k> Binder<'_, 'k> {
             Some("it is advice".into())
         } else if let Some(clause) = limit {
             Some(format!("\"{}\" limits it", clause.cue.trim()))
+        } else if self.is_qualified_elsewhere(ban, sentence) {
+            Some("the words around it qualify it".into())
         } else if self.said.exception_follows {
-            Some("an exception follows".into())
+            Some("an exception stands near it".into())
         } else if self.said.is_foreign {
             Some("the language has no lexicon".into())
         } else if ban.has(Only) || ban.leftover.len() > ban.harmless && !is_generated {
@@ -208,7 +254,7 @@ fn draft(ban: &Clause, doubt: Option<String>, subject: &Subject, violation: Viol
     let is_prohibition = ban.is(&[Prohibition]);
     let writes = violation.triggers.iter().all(|trigger| trigger.on == Kind::Write);
     let is_vague = matches!(subject, Subject::Name(_) | Subject::Quote(_))
-        && (violation.doubt.is_some() || ban.leftover.len() > 4);
+        && (violation.doubt.is_some_and(|doubt| doubt != WRAPPED) || ban.leftover.len() > 4);
     let doubt = doubt.or(violation.doubt.map(str::to_owned));
     let strength = match doubt {
         None => Strength::Block,

@@ -10,6 +10,8 @@ use nunchi_runtime::lockfile::{Kind, Trigger};
 /// How the things begin that are only ever found in a comment.
 const IN_COMMENTS: [&str; 8] = ["//", "# ", "/*", "@ts-", "eslint-", "TODO", "FIXME", "noqa"];
 
+pub(super) const WRAPPED: &str = "whatever wraps it has to use it";
+
 pub fn idiom(concept: &Concept) -> Trigger {
     let write = Trigger::on(Kind::Write);
     match concept.in_comments {
@@ -23,6 +25,15 @@ impl<'k> Binder<'_, 'k> {
         let is_place = |other: &&Subject| other.topic().is_some_and(|topic| topic.files().is_some());
         let within: Vec<&Subject> = ban.within.iter().chain(ban.subjects.iter().filter(is_place)).collect();
         let mut trigger = self.write_in(&within, &ban.outside);
+        // The file that the passage points to is where the banned thing is wrapped.
+        let others = self.said.clauses().filter(|clause| !clause.is_negative()).flat_map(Clause::named);
+        let is_wrapper = |path: &&Subject| {
+            matches!(path, Subject::Path(file) if !file.ends_with(['/', '*']) && !file.ends_with(".md"))
+                && !within.contains(path)
+        };
+        let wrappers: Vec<String> = others.filter(is_wrapper).filter_map(|path| self.files(path)).collect();
+        let has_unknown_wrapper = ban.has(Manual) && wrappers.is_empty();
+        wrappers.into_iter().for_each(|files| trigger.not_path.add(files));
         let text = subject.text().strip_suffix(".js").filter(|name| self.is_library(name)).unwrap_or(subject.text());
         let name = format!("content {text}");
         let other_verb = !ban.has(Use) && [Edit, Delete, Read, Run].into_iter().any(|verb| ban.has(verb));
@@ -61,7 +72,7 @@ impl<'k> Binder<'_, 'k> {
             return Some(Violation {
                 triggers: [Some(trigger), everywhere.then_some(added)].into_iter().flatten().collect(),
                 name,
-                doubt: None,
+                doubt: has_unknown_wrapper.then_some(WRAPPED),
             });
         }
         let in_raw_text =
@@ -79,7 +90,8 @@ impl<'k> Binder<'_, 'k> {
         Some(
             Violation::of(trigger, name)
                 .doubt_if(is_word && !is_keyword || is_member || is_quote, "the word has other uses")
-                .doubt_if(is_open, "it has a placeholder"),
+                .doubt_if(is_open, "it has a placeholder")
+                .doubt_if(has_unknown_wrapper, WRAPPED),
         )
     }
 

@@ -199,7 +199,10 @@ impl<'k> Binder<'_, 'k> {
     }
 
     fn path(&self, clause: &Clause<'k>, subject: &Subject<'k>) -> Option<Violation> {
-        let mut place = Trigger { path: self.files(subject)?.into(), ..Trigger::default() };
+        // Every package of a monorepo has a `src/index.ts`, and the ban means one of them.
+        let is_common = ["src/", "lib/", "app/"].iter().any(|folder| subject.text().starts_with(folder));
+        let files = if is_common { patterns::glob(subject.text(), &self.source.under) } else { self.files(subject)? };
+        let mut place = Trigger { path: files.into(), ..Trigger::default() };
         clause.within.iter().filter_map(|within| self.files(within)).for_each(|files| place.path.add(files));
         clause.outside.iter().filter_map(|outside| self.files(outside)).for_each(|files| place.not_path.add(files));
         if subject.text().starts_with(".env") && subject.text().contains('*') {

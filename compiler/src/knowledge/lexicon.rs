@@ -14,7 +14,7 @@ pub enum Meaning {
     Prohibition, Discouragement, Contrast, Obligation, Advice, Only, Permission, Neutral, Exception, Consent, Without,
     Condition, Before, After, Within, Outside, Reason, Break,
     Use, Run, Edit, Create, Read, Delete,
-    Manual, Bare, Generated,
+    Manual, Bare, Generated, Pronoun,
     Imperative,
     Filler,
     Bans, Cautions, Good, Rules, Reference, Procedure,
@@ -29,7 +29,7 @@ impl Meaning {
         use Meaning::*;
         match self {
             Use | Run | Edit | Create | Read | Delete => 1,
-            Manual | Bare | Generated => 2,
+            Manual | Bare | Generated | Pronoun => 2,
             Imperative => 3,
             Filler => 4,
             Bans | Cautions | Good | Rules | Reference | Procedure => 5,

@@ -125,23 +125,23 @@ pub(super) fn clauses<'k>(text: &str, tokens: &[Token<'k>], segment: usize) -> V
                     .iter()
                     .rfind(|t| !t.cue().is_some_and(|cue| super::is_label(cue.means)))
                     .and_then(Token::subject);
-                let follows_span =
-                    matches!(follows_span, Some(Subject::Name(_) | Subject::Command(_) | Subject::Flag(_)));
+                let follows_span = matches!(follows_span, Some(Subject::Name(_)));
                 let is_last =
                     tokens[index + 1..].iter().all(|token| token.cue().is_some_and(|cue| !cue.means.is_verb()));
-                let is_noun =
-                    written.len() > 4 && !["ly", "ing", "ed", "ere"].iter().any(|ending| written.ends_with(ending));
+                let is_noun = written.len() > 4
+                    && !["ly", "ing", "ed", "ere", "twice", "again", "alone"]
+                        .iter()
+                        .any(|ending| written.ends_with(ending));
                 // "No `any` casts": one last noun says what the span is.
                 open.harmless +=
                     usize::from(follows_span && is_last && is_noun && place.is_none() && written.is_ascii());
                 open.leftover.push(written.to_owned());
                 continue;
             }
-            // In a list, an item that names no span is one more banned thing.
+            // In a list, an item that names nothing known is one more banned thing.
             What::Comma => {
-                let has_span =
-                    tokens[item.0..index].iter().any(|token| token.subject().is_some_and(|s| s.topic().is_none()));
-                if !has_span && place.is_none() && (open.role.is_none() || !open.subjects.is_empty()) {
+                let has_subject = tokens[item.0..index].iter().any(|token| token.subject().is_some());
+                if !has_subject && place.is_none() && (open.role.is_none() || !open.subjects.is_empty()) {
                     open.harmless += open.leftover.len().saturating_sub(item.1);
                 }
                 item = (index, open.leftover.len());

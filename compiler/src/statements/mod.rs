@@ -34,7 +34,7 @@ pub struct Statements<'k> {
     pub labels: Vec<Rc<Label<'k>>>,
     pub sentences: Vec<Sentence<'k>>,
     pub samples: Vec<Sample>,
-    /// Whether the next passage opens with an exception, which may be to this one.
+    /// Whether the next passage, or a remark on the section, makes an exception that may be to this one.
     pub exception_follows: bool,
     pub is_foreign: bool,
 }
@@ -137,7 +137,28 @@ pub fn read<'k>(source: &Source, passages: &[Passage], knowledge: &'k Knowledge)
             is_foreign,
         });
     }
+    spread_exceptions(&mut all, passages);
     all
+}
+
+/// A paragraph such as "These rules only apply to the old app" or "unless you are told to" is about its whole section.
+fn spread_exceptions(all: &mut [Statements], passages: &[Passage]) {
+    let is_general = |said: &Statements| {
+        said.form == Form::Paragraph
+            && said.sentences.len() == 1
+            && said.clauses().any(|clause| clause.is(&[Exception, Consent, Permission]))
+            && !said.clauses().any(|clause| {
+                clause.is_negative() || clause.is_directive() || clause.named().any(|s| s.topic().is_none())
+            })
+    };
+    let mut start = 0;
+    for section in passages.chunk_by(|a, b| a.heading == b.heading) {
+        let section = &mut all[start..start + section.len()];
+        if section.iter().any(is_general) {
+            section.iter_mut().for_each(|said| said.exception_follows = true);
+        }
+        start += section.len();
+    }
 }
 
 /// `find` is a program beside `fd`, or where it is run; elsewhere it is as likely a method.

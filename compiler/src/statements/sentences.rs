@@ -10,7 +10,12 @@ pub(super) fn sentences<'k>(text: &str, tokens: Vec<Token<'k>>) -> Vec<Sentence<
     let mut rest = tokens.into_iter().peekable();
     while rest.peek().is_some() {
         let (mut main, mut asides) = (Vec::new(), Vec::new());
-        while let Some(token) = rest.next().filter(|token| token.what != What::FullStop) {
+        let mut is_question = false;
+        while let Some(token) = rest.next() {
+            if token.what == What::FullStop {
+                is_question = text[token.at].starts_with(['?', '？']);
+                break;
+            }
             if token.what != What::Open {
                 main.push(token);
                 continue;
@@ -21,7 +26,9 @@ pub(super) fn sentences<'k>(text: &str, tokens: Vec<Token<'k>>) -> Vec<Sentence<
                 .iter()
                 .all(|token| matches!(token.what, What::Subject(_) | What::Comma) || token.means(&[Filler, Generated]));
             let narrows = aside.first().is_some_and(|token| token.means(&[Within, Outside, Only]));
-            let follows_cue = main.last().is_some_and(|token: &Token| token.means(&MOODS));
+            let follows_cue = main.iter().rev().take(3).any(|token: &Token| {
+                token.means(&MOODS) && main.last().is_some_and(|last| last.at.end == token.at.end)
+            });
             if lists && !follows_cue || narrows {
                 let spans = aside.iter().filter(|token| {
                     text[token.at.clone()].starts_with('`') && !matches!(token.subject(), Some(Subject::Path(_)))
@@ -40,6 +47,7 @@ pub(super) fn sentences<'k>(text: &str, tokens: Vec<Token<'k>>) -> Vec<Sentence<
         for (number, (part, is_aside)) in parts.into_iter().enumerate() {
             sentence.extend(clauses(text, part, number).into_iter().map(|clause| Clause { is_aside, ..clause }));
         }
+        sentence.iter_mut().filter(|_| is_question).for_each(|clause| clause.role = Some(Condition));
         sentences.extend((!sentence.is_empty()).then_some(sentence));
     }
     sentences

@@ -100,7 +100,11 @@ impl Builder {
 
     fn add_card(&mut self, rule: &Rule) -> Record {
         let competes = rule.triggers.iter().any(|trigger| !trigger.is_exact());
-        let characters = rule.text.iter().map(|run| run.chars().count() as u32).sum();
+        let length = |text: &String| text.chars().count() as u32;
+        let characters = rule.text.last().map_or(0, length);
+        let above = || rule.section.last().into_iter().chain(&rule.text[..rule.text.len().saturating_sub(1)]);
+        let (frame, frame_characters) =
+            (above().fold(Fingerprint::of(&rule.source), Fingerprint::and), above().map(length).sum());
         let mut bytes = Vec::new();
         if competes {
             self.characters += characters;
@@ -110,7 +114,7 @@ impl Builder {
             }
         }
         let passage = rule.text.iter().fold(Fingerprint::of(&rule.source), Fingerprint::and);
-        self.writer.add(&Card { passage, characters, words: &bytes })
+        self.writer.add(&Card { passage, frame, frame_characters, characters, words: &bytes })
     }
 
     fn pattern(&mut self, preamble: &Preamble, written: &str) -> Result<Rc<Analysed>, String> {

@@ -83,6 +83,9 @@ struct Entry<'a> {
 struct Card<'a> {
     passage: Fingerprint,
     characters: u32,
+    /// The heading and lead-ins, which go out once for all the passages under them.
+    frame: Fingerprint,
+    frame_characters: u32,
     /// Four bytes of word and one of weight, over and over.
     words: &'a [u8],
 }

@@ -16,12 +16,14 @@ pub struct Ranked {
 
 /// What shared words count for beside a trigger's weight.
 const WORD_WORTH: f32 = 2.0;
+/// Rules that stand together bear on the same things, so each gains this share of the best one's score.
+const NEIGHBOUR_WORTH: f32 = 0.4;
 /// A weight of one is no evidence by itself: the call must also share this much with the passage.
 const FEWEST_WORDS: f32 = 2.0;
 
 /// A longer set of rules has more to say about one edit, though not in proportion.
 pub(super) fn budget(characters: u32) -> u32 {
-    (650 + characters / 7).min(5_000)
+    (700 + characters / 6).min(5_000)
 }
 
 pub(super) fn rarities(passages_with: &BTreeMap<Word, u32>) -> Vec<u8> {
@@ -59,11 +61,20 @@ impl Rulebook {
             let Some(card) = card(found) else { continue };
             let shared = card.words.as_chunks::<5>().0.iter().filter(|row| said.binary_search(&word_of(row)).is_ok());
             let shared_words = shared.map(worth).fold(0.0, |sum, worth| sum + worth);
-            // A long passage shares words by chance, and takes the room of several short ones.
-            let score = (weight as f32 + WORD_WORTH * shared_words) / (card.characters as f32 / 100.0 + 1.0).powf(0.7);
+
+            let score = weight as f32 + WORD_WORTH * shared_words;
             if weight > 1 || shared_words >= FEWEST_WORDS {
                 ranked.push((Ranked { rule, weight, shared_words, score, within_budget: false }, card));
             }
+        }
+        let mut best: BTreeMap<Fingerprint, f32> = BTreeMap::new();
+        for (ranked, card) in &ranked {
+            best.entry(card.frame).and_modify(|best| *best = best.max(ranked.score)).or_insert(ranked.score);
+        }
+        for (ranked, card) in &mut ranked {
+            // A long passage shares words by chance, and takes the room of several short ones.
+            let length = (card.characters + card.frame_characters / 2) as f32 / 100.0 + 1.0;
+            ranked.score = (ranked.score + NEIGHBOUR_WORTH * best[&card.frame]) / length.powf(0.8);
         }
         ranked.sort_by(|a, b| b.0.score.total_cmp(&a.0.score));
         let exact = firing().filter(|found| found.weight == 0).filter_map(card);
@@ -72,11 +83,12 @@ impl Rulebook {
         let mut room = self.header.budget.saturating_sub(exact.values().sum::<u32>() / 2);
         let mut sent: Vec<Fingerprint> = exact.into_keys().collect();
         for (place, (ranked, card)) in ranked.iter_mut().enumerate() {
-            let cost = if sent.contains(&card.passage) { 0 } else { card.characters };
+            let frame = if sent.contains(&card.frame) { 0 } else { card.frame_characters };
+            let cost = if sent.contains(&card.passage) { 0 } else { card.characters + frame };
             ranked.within_budget = cost <= room || place == 0;
             if ranked.within_budget {
                 room = room.saturating_sub(cost);
-                sent.push(card.passage);
+                sent.extend([card.passage, card.frame]);
             }
         }
         ranked.into_iter().map(|(ranked, _)| ranked).collect()
