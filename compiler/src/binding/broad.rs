@@ -75,13 +75,25 @@ impl<'k> Binder<'_, 'k> {
         let inherited = inherited.chain(self.said.document.iter().copied()).map(|topic| (topic, OF_SECTION));
         let named = own.iter().filter_map(|subject| subject.topic()).take(MOST_TOPICS).map(|topic| (topic, NAMED));
         let hinted = self.hinted(&own).into_iter().map(|topic| (topic, GENERAL));
-        for (topic, weight) in named.chain(inherited).chain(hinted) {
+        for (topic, weight) in
+            named.chain(inherited).chain(hinted).chain(self.said.leads_to.iter().map(|topic| (*topic, GENERAL)))
+        {
             topics.extend((!topics.iter().any(|(known, _)| *known == topic)).then_some((topic, weight)));
         }
         // Under "Git", a rule on commits has nothing to say to a push.
         topics.retain(|(topic, _)| !has_exact || topic.activity().is_none_or(|activity| activity.implies.is_empty()));
         topics.iter().for_each(|(topic, weight)| broad.add(&topic.id, *weight, self.signs_of(topic, code)));
         self.spans_in_calls(&mut broad);
+        // The choice of a library matters when another is added.
+        let is_library = |subject: &Subject| {
+            self.is_library(subject.text())
+                || subject.topic().is_some_and(|t| matches!(t.class, Class::Tool(_)) && t.programs().is_empty())
+        };
+        let chooses = self.said.clauses().any(|clause| {
+            (clause.has(Use) || clause.has(Only) || clause.is_negative()) && clause.subjects.iter().any(is_library)
+        });
+        let additions = self.knowledge.topic("dependency").and_then(Topic::activity).filter(|_| chooses);
+        broad.add("dependency", GENERAL, additions.into_iter().flat_map(|activity| activity.exact_triggers()));
         for sample in self.said.samples.iter().filter(|sample| !is_shell(&sample.language)) {
             let is_language = |topic: &&Topic| matches!(&topic.class, Class::Language(language) if language.fences.contains(&sample.language));
             let language = self.knowledge.topics().iter().find(is_language);

@@ -55,7 +55,10 @@ pub(super) fn of(said: &Statements, source: &Source) -> Force {
         said.form == Form::LeadIn && !(has_details || names_path || names_code || named().any(is_command));
     let is_catalogue = (lists_command || shows_commands) && !led_by_rule;
     let is_reference = (said.section_is() == Some(Reference) || is_file_note) && !names_code;
-    let is_specific = names_path || in_topical_section && is_listed || said.form == Form::Item && has_details;
+    let is_specific = names_path
+        || has_details && named().any(is_command)
+        || in_topical_section && is_listed
+        || said.form == Form::Item && has_details;
     let explains_topic = in_topical_section && has_details && named().next().is_some();
     if (only_introduces || is_catalogue) && !has_mood {
         Force::None

@@ -22,7 +22,9 @@ impl Binder<'_, '_> {
         let inherited =
             inherited.map(|topic| topic.activity().and_then(|a| self.knowledge.topic(&a.implies)).unwrap_or(topic));
         let follows = self.said.labels.last().is_some_and(|label| label.clauses().any(|clause| clause.is(&[After])));
-        let is_rule = self.force == Force::Firm || (self.said.section_is() != Some(Reference) && !in_section.is_empty()) || self.said.section_is() == Some(Rules);
+        let is_rule = self.force == Force::Firm
+            || (self.said.section_is() != Some(Reference) && !in_section.is_empty())
+            || self.said.section_is() == Some(Rules);
 
         let draft = |(cue, topic): (&str, &Topic)| {
             let triggers = topic.activity()?.exact_triggers().collect();
@@ -71,7 +73,10 @@ impl Binder<'_, '_> {
                 || (is_duty || follows_change)
                     && names("coding")
                     && ["tests", "docs", "readme"].into_iter().any(names));
-        let moments = [("commit", names("finish") || is_chain || is_gate && is_duty), ("pull-request", is_gate || goes_with_change)];
+        let moments = [
+            ("commit", names("finish") || is_chain || is_gate && is_duty),
+            ("pull-request", is_gate || goes_with_change),
+        ];
         let draft = |(id, _): (&str, bool)| {
             let triggers = self.knowledge.topic(id)?.activity()?.exact_triggers().collect();
             Some(Draft::new(Ground::Mention, Strength::RequireRead, id, format!("when done, activity {id}"), triggers))

@@ -161,7 +161,8 @@ pub fn bind<'k>(said: &Statements<'k>, source: &Source, knowledge: &'k Knowledge
             looser.filter(|draft| !exact.iter().any(|known| known.subject == draft.subject)).collect();
         exact.extend(looser);
     }
-    let is_timed_comment = said.form == Form::Comment && (has(After) || has(Obligation));
+    let is_timed_comment = said.form == Form::Comment
+        && [After, Obligation, Advice, Prohibition, Discouragement, Contrast].into_iter().any(has);
     if !is_settled && (binder.force > Force::None && said.form != Form::Comment || is_timed_comment) {
         let broad = binder.broad(!exact.is_empty());
         (binding.broad, binding.evidence) = (broad.triggers, broad.evidence);

@@ -71,7 +71,9 @@ impl<'k> Binder<'_, 'k> {
             }
         };
         // "Never push `--tags`" and "never force push" are not about every push.
-        let carries = |other: &Subject| matches!(other, Subject::Flag(_)) || other.text().split('-').any(|part| part == subject.text());
+        let carries = |other: &Subject| {
+            matches!(other, Subject::Flag(_)) || other.text().split('-').any(|part| part == subject.text())
+        };
         let mut others = ban.subjects.iter().filter(|other| *other != subject);
         let is_narrowed = !ban.has_examples
             && others.any(|other| !is_peer(other) || is_call && subject.topic().is_some() && carries(other));

@@ -37,6 +37,8 @@ pub struct Statements<'k> {
     /// Whether the next passage, or a remark on the section, makes an exception that may be to this one.
     pub exception_follows: bool,
     pub is_foreign: bool,
+    /// For a numbered step, the weighty activities that its list leads up to.
+    pub leads_to: Vec<&'k Topic>,
 }
 
 /// A stretch of a code block.
@@ -134,10 +136,28 @@ pub fn read<'k>(source: &Source, passages: &[Passage], knowledge: &'k Knowledge)
             sentences,
             samples,
             exception_follows: false,
+            leads_to: Vec::new(),
             is_foreign,
         });
     }
     spread_exceptions(&mut all, passages);
+    for steps in all.chunk_by_mut(|a, b| {
+        a.form == Form::Step
+            && b.form == Form::Step
+            && a.labels.last().map(Rc::as_ptr) == b.labels.last().map(Rc::as_ptr)
+    }) {
+        let mut goals: Vec<&Topic> = Vec::new();
+        for step in steps.iter_mut().rev() {
+            step.leads_to.clone_from(&goals);
+            goals.extend(
+                step.clauses()
+                    .flat_map(Clause::topics)
+                    .filter(|topic| topic.is_weighty() && !goals.contains(topic))
+                    .take(2usize.saturating_sub(goals.len()))
+                    .collect::<Vec<_>>(),
+            );
+        }
+    }
     all
 }
 
@@ -171,7 +191,12 @@ fn settle_ambiguous(sentences: &mut [Sentence], knowledge: &Knowledge) {
     let is_call = |clause: &Clause| {
         clause.has(Run) || clause.subjects.iter().any(|subject| matches!(subject, Subject::Command(_)))
     };
-    if sentences.iter().flatten().any(is_call) {
+    let programs = sentences
+        .iter()
+        .flatten()
+        .flat_map(|clause| &clause.subjects)
+        .filter(|s| matches!(s, Subject::Name(name) if knowledge.is_program(name)));
+    if programs.count() > 1 || sentences.iter().flatten().any(is_call) {
         for subject in sentences.iter_mut().flatten().flat_map(|clause| &mut clause.subjects) {
             if let Subject::Name(name) = subject
                 && knowledge.is_program(name)
