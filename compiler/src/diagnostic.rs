@@ -51,7 +51,8 @@ impl File<'_> {
 
 /// "did you mean …?" if one of the choices is close.
 pub fn suggestion<'a>(word: &str, choices: impl IntoIterator<Item = &'a str>) -> Option<String> {
-    let scored = choices.into_iter().map(|choice| (strsim::jaro_winkler(word, choice), choice));
+    let word = word.to_lowercase();
+    let scored = choices.into_iter().map(|choice| (strsim::jaro_winkler(&word, choice), choice));
     let (_, best) = scored.filter(|(score, _)| *score > 0.75).max_by(|a, b| a.0.total_cmp(&b.0))?;
     Some(format!("did you mean `{best}`?"))
 }
