@@ -105,3 +105,13 @@ fn the_guide_s_examples_hold_in_every_language() {
         repo.agent().tries(repo::bash("make check && git commit -m x")).is_silent();
     }
 }
+
+#[test]
+fn the_readme_shows_a_real_run() {
+    let readme = include_str!("../../../README.md");
+    let repo = Repo::new();
+    let summary = repo.write("CLAUDE.md", include_str!("../../../corpus/shop/CLAUDE.md")).compile().stdout;
+    assert!(readme.contains(&summary), "{summary}");
+    assert!(readme.contains(&repo.agent().tries(repo::bash("git commit -m x")).reason));
+    assert_eq!(repo.read("nunchi.lock"), include_str!("../../../corpus/shop/nunchi.lock"), "compile in corpus/shop");
+}
