@@ -144,14 +144,9 @@ impl Binder<'_, '_> {
         let clauses = self.said.clauses().chain(self.said.labels.iter().flat_map(|label| label.clauses()));
         let servers = clauses.filter_map(|clause| {
             let before = clause.leftover.windows(2).find(|pair| pair[1] == "MCP").map(|pair| pair[0].as_str());
-            let spelled = || {
-                clause
-                    .named()
-                    .last()
-                    .map(Subject::text)
-                    .filter(|_| clause.leftover.first().is_some_and(|word| word == "MCP"))
-            };
-            let name = before.or_else(spelled)?.split(['.', ' ']).next()?.to_lowercase();
+            let spelled =
+                clause.named().last().map(Subject::text).filter(|_| clause.leftover.iter().any(|word| word == "MCP"));
+            let name = spelled.or(before)?.split(['.', ' ']).next()?.to_lowercase();
             (name.len() > 3).then(|| (name.clone(), patterns::tool(&format!("mcp__*{name}"))))
         });
         let strength = if self.force == Force::Firm { Strength::RequireRead } else { Strength::Inject };

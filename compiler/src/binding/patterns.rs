@@ -33,7 +33,7 @@ impl Command {
     /// Every command in the span, wrappers before what they wrap.
     pub fn all(span: &str) -> Vec<Self> {
         let is_hole = |word: &str| {
-            word.contains(['<', '{', '…']) && word != "<" && !word.starts_with("<<")
+            (word.contains(['<', '…']) || word.starts_with('{')) && word != "<" && !word.starts_with("<<")
                 || word.starts_with('[')
                 || word == "..."
                 || word == "*"
@@ -52,6 +52,7 @@ impl Command {
                 action.line.split(' ').filter(|word| ![HOLE, MASK, "--"].contains(word) && !word.starts_with('$'));
             let words: Vec<String> = words.map(str::to_owned).collect();
             let is_partial = is_compound
+                || action.line.split(' ').nth(1) == Some(HOLE)
                 || (words.len() < action.line.split(' ').count() && !words.iter().any(|word| word.starts_with('-')));
             Self { is_partial, words, prefix: action.prefix, only_looks: action.only_looks }
         };

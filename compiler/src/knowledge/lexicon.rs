@@ -17,7 +17,7 @@ pub enum Meaning {
     Manual, Bare, Generated, Pronoun,
     Imperative,
     Filler,
-    Bans, Cautions, Good, Rules, Reference, Procedure,
+    Bans, Cautions, Good, Rules, Reference, Procedure, Scene,
 }
 
 impl Meaning {
@@ -32,7 +32,7 @@ impl Meaning {
             Manual | Bare | Generated | Pronoun => 2,
             Imperative => 3,
             Filler => 4,
-            Bans | Cautions | Good | Rules | Reference | Procedure => 5,
+            Bans | Cautions | Good | Rules | Reference | Procedure | Scene => 5,
             _ => 0,
         }
     }

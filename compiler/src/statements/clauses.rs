@@ -197,6 +197,11 @@ pub(super) fn clauses<'k>(text: &str, tokens: &[Token<'k>], segment: usize) -> V
             _ => {}
         }
     }
+    let fills =
+        |scene: &&Token| tokens.iter().all(|token| scene.at.start <= token.at.start && token.at.end <= scene.at.end);
+    if let Some(scene) = tokens.iter().filter(|token| token.means(&[Scene])).find(fills) {
+        (open.role, open.cue) = (Some(Condition), text[scene.at.clone()].to_owned());
+    }
     clauses.push(open);
     clauses.retain(|clause| clause.role.is_some() || !clause.is_empty());
     clauses

@@ -69,7 +69,7 @@ impl<'k> Label<'k> {
 }
 
 fn is_label(meaning: Meaning) -> bool {
-    matches!(meaning, Bans | Cautions | Good | Rules | Reference | Procedure)
+    matches!(meaning, Bans | Cautions | Good | Rules | Reference | Procedure | Scene)
 }
 
 pub fn read<'k>(source: &Source, passages: &[Passage], knowledge: &'k Knowledge) -> Vec<Statements<'k>> {
