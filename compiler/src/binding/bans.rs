@@ -238,6 +238,8 @@ impl<'k> Binder<'_, 'k> {
             Some("the words around it qualify it".into())
         } else if self.said.exception_follows {
             Some("an exception stands near it".into())
+        } else if self.said.is_cut_short {
+            Some("the passage is too long to be read whole".into())
         } else if self.said.is_foreign {
             Some("the language has no lexicon".into())
         } else if ban.has(Only) || ban.leftover.len() > ban.harmless && !is_generated {

@@ -97,6 +97,7 @@ pub struct Facts {
     pub keywords: Vec<String>,
     pub everyday: Vec<String>,
     pub branches: Vec<String>,
+    pub code_words: Vec<String>,
     pub builtins: Vec<String>,
     pub builtin_subcommands: Vec<String>,
     pub aliases: BTreeMap<String, Vec<String>>,

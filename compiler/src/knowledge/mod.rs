@@ -160,7 +160,8 @@ impl Knowledge {
     /// Whether a text is in a language that has no lexicon, so that an exception in it would go unseen.
     pub fn is_foreign(&self, text: &str) -> bool {
         let letters = text.chars().filter(|c| c.is_alphabetic());
-        let unknown_script = letters.filter(|c| Script::of(*c).is_none()).count() > 3;
+        let unknown = letters.clone().filter(|c| Script::of(*c).is_none()).count();
+        let unknown_script = unknown > 3 && unknown * 5 > letters.count();
         let mut counts = vec![0; self.lexicons.len()];
         for lexicon in text.split(|c: char| !c.is_alphabetic()).filter_map(|word| self.markers.get(word)) {
             counts[*lexicon] += 1;

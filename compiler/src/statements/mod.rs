@@ -16,6 +16,9 @@ use Meaning::*;
 use reader::Reader;
 use std::rc::Rc;
 
+/// Bytes of one passage that are read. The work grows with the square of this, and no rule is that long.
+const MOST_PROSE: usize = 4_096;
+
 /// A heading, lead-in or column name.
 #[derive(Default)]
 pub struct Label<'k> {
@@ -37,6 +40,7 @@ pub struct Statements<'k> {
     /// Whether the next passage, or a remark on the section, makes an exception that may be to this one.
     pub exception_follows: bool,
     pub is_foreign: bool,
+    pub is_cut_short: bool,
     /// For a numbered step, the weighty activities that its list leads up to.
     pub leads_to: Vec<&'k Topic>,
 }
@@ -105,14 +109,21 @@ pub fn read<'k>(source: &Source, passages: &[Passage], knowledge: &'k Knowledge)
             .find(|label| label.polarity.is_some());
         let (mut samples, mut is_foreign) = (Vec::new(), foreign_document);
         let mut above = inherited.and_then(|label| label.polarity);
+        let mut length = 0;
         for (index, part) in passage.parts.iter().enumerate() {
+            if let Part::Prose { text, .. } = part {
+                if length > MOST_PROSE {
+                    break;
+                }
+                length += text.len();
+            }
             match part {
                 Part::Prose { text, label } => {
                     let own = Some(reader.label(label)).filter(|label| label.polarity.is_some());
                     let listed = index == 0 && passage.form != Form::LeadIn;
                     sentences
                         .extend(reader.prose(text, own.as_deref().or(inherited.map(Rc::as_ref).filter(|_| listed))));
-                    is_foreign |= text.len() > 40
+                    is_foreign |= (text.len() > 40 || !text.is_ascii())
                         && knowledge.is_foreign(&lower(&text.split('`').step_by(2).collect::<Vec<_>>().join(" ")));
                     if matches!(passage.parts.get(index + 1), Some(Part::Code { .. })) {
                         above = reader.label(text).polarity.or(above);
@@ -137,6 +148,7 @@ pub fn read<'k>(source: &Source, passages: &[Passage], knowledge: &'k Knowledge)
             samples,
             exception_follows: false,
             leads_to: Vec::new(),
+            is_cut_short: length > MOST_PROSE,
             is_foreign,
         });
     }
@@ -187,6 +199,17 @@ fn settle_ambiguous(sentences: &mut [Sentence], knowledge: &Knowledge) {
     let is_plain_program = |word: &mut String| knowledge.is_program(word) && !knowledge.facts.ambiguous.contains(word);
     for clause in sentences.iter_mut().flatten().filter(|clause| clause.is_negative() && clause.leftover.len() < 4) {
         clause.subjects.extend(clause.leftover.extract_if(.., is_plain_program).map(Subject::Command));
+    }
+    // No catalogue has a project's own tools, but what is run is a command, and so is `shipit deploy`.
+    for clause in sentences.iter_mut().flatten() {
+        let is_run = clause.has(Run);
+        for subject in &mut clause.subjects {
+            if let Subject::Name(span) = subject
+                && subject::reads_as_command(span, is_run, knowledge)
+            {
+                *subject = Subject::Command(std::mem::take(span));
+            }
+        }
     }
     let is_call = |clause: &Clause| {
         clause.has(Run) || clause.subjects.iter().any(|subject| matches!(subject, Subject::Command(_)))

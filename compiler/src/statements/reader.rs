@@ -21,6 +21,7 @@ impl<'k> Reader<'k> {
     }
 
     fn tokens(&self, text: &str) -> Vec<Token<'k>> {
+        let text = &text[..text.floor_char_boundary(super::MOST_PROSE)];
         if text.is_empty() { Vec::new() } else { tokens::tokenise(text, self.knowledge, self.japanese) }
     }
 

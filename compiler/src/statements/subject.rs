@@ -129,3 +129,17 @@ pub(super) fn is_bare_code(word: &str) -> bool {
         && word.len() > 3
         && (word.strip_prefix("--").is_some_and(letters) || word.ends_with("()") || slashed || dotted)
 }
+
+/// Whether a span with no known program has the shape of a command.
+pub(super) fn reads_as_command(span: &str, is_run: bool, knowledge: &Knowledge) -> bool {
+    let mut words = span.split(' ');
+    let is_name = |word: &str| {
+        word.starts_with(|c: char| c.is_ascii_lowercase())
+            && word.bytes().all(|b| b.is_ascii_lowercase() || b.is_ascii_digit() || b"-_:".contains(&b))
+    };
+    let is_code =
+        |word: &str| knowledge.facts.keywords.iter().chain(&knowledge.facts.code_words).any(|known| known == word);
+    let has_subcommand =
+        span.contains(' ') && span.split(' ').all(|word| (is_name(word) || word.starts_with('-')) && !is_code(word));
+    words.next().is_some_and(is_name) && !span.contains(['(', '{']) && (is_run || has_subcommand)
+}

@@ -115,3 +115,11 @@ fn the_readme_shows_a_real_run() {
     assert!(readme.contains(&repo.agent().tries(repo::bash("git commit -m x")).reason));
     assert_eq!(repo.read("nunchi.lock"), include_str!("../../../corpus/shop/nunchi.lock"), "compile in corpus/shop");
 }
+
+#[test]
+fn a_passage_too_long_to_read_whole_makes_no_block() {
+    let repo = Repo::with_rules(&format!("Never run `terraform apply`. {}", "It is dear to us. ".repeat(20_000)));
+    let agent = repo.agent();
+    agent.tries(repo::bash("terraform apply")).denies_with("Never run");
+    assert!(!agent.tries(repo::bash("terraform apply")).is_denied());
+}
