@@ -218,8 +218,7 @@ impl<'k> Binder<'_, 'k> {
             .knowledge
             .topics()
             .iter()
-            .filter(kind_of)
-            .any(|topic| matches!(&topic.class, Class::Kind(kind) if kind.append_only));
+            .any(|topic| matches!(&topic.class, Class::Kind(kind) if kind.append_only) && kind_of(&topic));
         let is_generated = clause.has(Generated) || self.said.clauses().any(|clause| clause.has(Generated));
         let edits = clause.has(Edit)
             || (!clause.has_verb() && is_generated && clause.topics().all(|topic| topic.activity().is_none()));

@@ -87,6 +87,9 @@ pub(super) fn is_kana(c: char) -> bool {
 
 /// Lower case that keeps every offset.
 pub fn lower(text: &str) -> String {
+    if text.is_ascii() {
+        return text.to_ascii_lowercase();
+    }
     text.chars()
         .map(|c| c.to_lowercase().next().filter(|small| small.len_utf8() == c.len_utf8()).unwrap_or(c))
         .collect()

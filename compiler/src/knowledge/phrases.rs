@@ -23,6 +23,8 @@ struct Phrase {
 
 pub(super) struct Phrases {
     all: Vec<Phrase>,
+    /// Where the phrases with each first byte begin.
+    starts: [usize; 257],
     /// Those that may begin inside a Latin word.
     endings: Vec<Phrase>,
 }
@@ -46,7 +48,9 @@ impl Phrases {
         let (endings, mut all): (Vec<_>, Vec<_>) =
             phrases.filter(|phrase| !phrase.literal.is_empty()).partition(|phrase| phrase.edges[0] == Edge::Open);
         all.sort_by(|a, b| a.literal.cmp(&b.literal));
-        Self { all, endings }
+        let starts =
+            std::array::from_fn(|byte| all.partition_point(|phrase| usize::from(phrase.literal.as_bytes()[0]) < byte));
+        Self { all, starts, endings }
     }
 
     pub(super) fn find(&self, text: &str) -> Vec<(Range<usize>, Sense)> {
@@ -61,11 +65,17 @@ impl Phrases {
         let mut in_word = false;
         for (start, c) in text.char_indices() {
             let is_inside = std::mem::replace(&mut in_word, is_latin_word(c)) && in_word;
-            let mut candidates = if is_inside || c == '`' { &[] } else { &self.all[..] };
+            let first = usize::from(text.as_bytes()[start]);
+            let mut candidates = &self.all[self.starts[first]..self.starts[first + 1]];
+            if is_inside || candidates.is_empty() {
+                continue;
+            }
             for (depth, byte) in text[start..].bytes().enumerate() {
                 let byte_of = |phrase: &Phrase| phrase.literal.as_bytes()[depth];
-                candidates = &candidates[candidates.partition_point(|phrase| byte_of(phrase) < byte)..];
-                candidates = &candidates[..candidates.partition_point(|phrase| byte_of(phrase) == byte)];
+                if depth > 0 {
+                    candidates = &candidates[candidates.partition_point(|phrase| byte_of(phrase) < byte)..];
+                    candidates = &candidates[..candidates.partition_point(|phrase| byte_of(phrase) == byte)];
+                }
                 while let Some((whole, longer)) = candidates.split_first().filter(|(p, _)| p.literal.len() == depth + 1)
                 {
                     take(start, whole);
