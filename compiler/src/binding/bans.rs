@@ -27,11 +27,7 @@ impl<'k> Binder<'_, 'k> {
                             .any(|word| self.is_branch(word))
                     {
                         violation.triggers.extend(
-                            self.knowledge
-                                .topic("push-main")
-                                .and_then(|topic| topic.activity())
-                                .into_iter()
-                                .flat_map(|push| push.exact_triggers()),
+                            self.knowledge.topic("push-main").into_iter().flat_map(|push| push.exact_triggers()),
                         );
                     }
                     if !ban.targets.is_empty() && subject.text().ends_with("push") {

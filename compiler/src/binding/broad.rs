@@ -92,8 +92,8 @@ impl<'k> Binder<'_, 'k> {
         let chooses = self.said.clauses().any(|clause| {
             (clause.has(Use) || clause.has(Only) || clause.is_negative()) && clause.subjects.iter().any(is_library)
         });
-        let additions = self.knowledge.topic("dependency").and_then(Topic::activity).filter(|_| chooses);
-        broad.add("dependency", GENERAL, additions.into_iter().flat_map(|activity| activity.exact_triggers()));
+        let additions = self.knowledge.topic("dependency").filter(|_| chooses);
+        broad.add("dependency", GENERAL, additions.into_iter().flat_map(Topic::exact_triggers));
         for sample in self.said.samples.iter().filter(|sample| !is_shell(&sample.language)) {
             let is_language = |topic: &&Topic| matches!(&topic.class, Class::Language(language) if language.fences.contains(&sample.language));
             let language = self.knowledge.topics().iter().find(is_language);
@@ -151,9 +151,9 @@ impl<'k> Binder<'_, 'k> {
     fn hinted(&self, own: &[&Subject<'k>]) -> Vec<&'k Topic> {
         let spans =
             own.iter().filter(|subject| matches!(subject, Subject::Name(_) | Subject::Path(_))).map(|span| span.text());
-        let spans: Vec<&str> = spans.collect();
+        let code = spans.collect::<Vec<_>>().join("\n");
         let mut words = String::new();
-        for (previous, c) in std::iter::once(' ').chain(spans.join(" ").chars()).zip(spans.join(" ").chars()) {
+        for (previous, c) in std::iter::once(' ').chain(code.chars()).zip(code.chars()) {
             words.extend((previous.is_lowercase() && c.is_uppercase()).then_some(' '));
             words.push(if c.is_ascii_alphanumeric() { c.to_ascii_lowercase() } else { ' ' });
         }
@@ -162,7 +162,7 @@ impl<'k> Binder<'_, 'k> {
             _ => None,
         });
         let mut topics: Vec<&Topic> = Vec::new();
-        for topic in by_words.chain(self.knowledge.concepts_in(&spans.join("\n"))) {
+        for topic in by_words.chain(self.knowledge.concepts_in(&code)) {
             topics.extend((!topics.contains(&topic) && topics.len() < 2).then_some(topic));
         }
         topics
@@ -193,7 +193,7 @@ impl<'k> Binder<'_, 'k> {
     /// A passage that says more of a command than "use it" is worth having when it runs.
     fn spans_in_calls(&self, broad: &mut Broad) {
         let facts = &self.knowledge.facts;
-        let says_more = self.said.clauses().map(|clause| clause.leftover.len()).sum::<usize>() > 2;
+        let says_more = self.said.leftover_words() > 2;
         let subjects = || self.said.clauses().flat_map(Clause::named);
         let commands = subjects()
             .filter(|subject| matches!(subject, Subject::Command(_)))
@@ -201,8 +201,7 @@ impl<'k> Binder<'_, 'k> {
         let offered = &self.offered;
         let is_timed = self.said.clauses().any(|clause| clause.is(&[Before, After]));
         for topic in self.recommended.iter().flat_map(|span| self.activities_in(span)).filter(|_| !is_timed).take(2) {
-            let mut others: Vec<Trigger> =
-                topic.activity().into_iter().flat_map(|activity| activity.exact_triggers()).collect();
+            let mut others: Vec<Trigger> = topic.exact_triggers().collect();
             for own in offered.iter().take(3).filter(|command| command.options().next().is_none()) {
                 others.iter_mut().for_each(|trigger| trigger.not_line.0.extend(own.base(facts).trigger(facts).line.0));
             }

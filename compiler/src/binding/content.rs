@@ -125,8 +125,7 @@ impl<'k> Binder<'_, 'k> {
             Some(Class::Concept(concept)) => concept.in_comments.then(|| concept.idiom.clone())?,
             _ => format!("(?i){}", patterns::code(subject.text())),
         };
-        let triggers =
-            activities.iter().filter_map(|topic| topic.activity()).flat_map(|activity| activity.exact_triggers());
+        let triggers = activities.iter().flat_map(|topic| topic.exact_triggers());
         let triggers = triggers.map(|trigger| Trigger { text: pattern.as_str().into(), ..trigger }).collect();
         let violation = Violation { triggers, name: format!("message {}", subject.text()), doubt: None };
         Some(violation.doubt_if(subject.topic().is_none() && subject.text().len() < 10, "short words have other uses"))

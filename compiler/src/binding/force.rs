@@ -33,7 +33,7 @@ pub(super) fn of(said: &Statements, source: &Source) -> Force {
             .take(2)
             .filter(is_label)
             .any(|clause| clause.subjects.iter().any(|subject| matches!(subject, Subject::Command(_))))
-        && said.clauses().map(|clause| clause.leftover.len()).sum::<usize>() < 10;
+        && said.leftover_words() < 10;
     let shows_commands = said.samples.iter().any(|sample| is_shell(&sample.language))
         && said.clauses().all(|clause| clause.leftover.len() < 6)
         && !named().any(is_command);
@@ -50,7 +50,7 @@ pub(super) fn of(said: &Statements, source: &Source) -> Force {
         clause.is_directive() || clause.is(&[Prohibition, Discouragement]) && (!clause.is_aside || clause.has_verb())
     });
     let is_file_note = names_path && is_listed && said.clauses().next().is_some_and(|first| first.leftover.is_empty());
-    let has_details = said.clauses().map(|clause| clause.leftover.len()).sum::<usize>() > 5;
+    let has_details = said.leftover_words() > 5;
     let only_introduces =
         said.form == Form::LeadIn && !(has_details || names_path || names_code || named().any(is_command));
     let is_catalogue = (lists_command || shows_commands) && !led_by_rule;

@@ -58,14 +58,14 @@ impl Binder<'_, '_> {
         let labels = || self.said.labels.iter().flat_map(|label| label.clauses());
         let all = || self.said.clauses().chain(labels());
         let names = |id: &str| all().flat_map(Clause::topics).any(|topic| topic.id == id);
-        let mut checks: Vec<&Topic> = self.recommended.iter().flat_map(|command| self.activities_in(command)).collect();
+        let names_check = self.recommended.iter().any(|command| !self.activities_in(command).is_empty());
         let is_chain =
             self.recommended.iter().any(|command| command.contains("&&") && self.activities_in(command).len() > 2);
-        checks.retain(|topic| topic.activity().is_some_and(|activity| activity.check));
+
         let is_duty = all().any(|clause| clause.is(&[Obligation]));
         let follows_change =
             all().any(|clause| clause.is(&[After]) || clause.topics().any(|topic| topic.id == "coding"));
-        let is_gate = names("finish") || is_chain || !checks.is_empty() && follows_change;
+        let is_gate = names("finish") || is_chain || names_check && follows_change;
         // "Every change must come with tests" is checked when the change is handed in.
         let goes_with_change = self.force == Force::Firm
             && (names("changelog")

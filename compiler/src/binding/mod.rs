@@ -142,7 +142,7 @@ pub fn bind<'k>(said: &Statements<'k>, source: &Source, knowledge: &'k Knowledge
         && exact.iter().all(is_closed)
         && said.sentences.len() <= 2
         && (exact.iter().any(|draft| draft.strength == Strength::Block || !draft.needs.is_empty())
-            || said.clauses().map(|clause| clause.leftover.len()).sum::<usize>() <= 2)
+            || said.leftover_words() <= 2)
         && !said.clauses().any(says_more)
         && !in_topical_document;
     if binder.force >= Force::Implied && said.form != Form::Comment {

@@ -86,7 +86,7 @@ impl<'k> Binder<'_, 'k> {
             .next()
             .filter(|clause| clause.role.is_none() && !clause.is_directive() && !clause.has_verb())?;
         let is_folder = |place: &&Subject| matches!(place, Subject::Path(path) if path.ends_with(['/', '*']));
-        let follows = self.said.clauses().map(|clause| clause.leftover.len()).sum::<usize>() > 3;
+        let follows = self.said.leftover_words() > 3;
         self.any_of(
             opening.within.iter().filter(is_folder).filter(|_| follows).filter_map(|place| self.files(place)).collect(),
         )

@@ -36,8 +36,7 @@ impl<'k> Binder<'_, 'k> {
             let spans: Vec<&str> =
                 spans.map(Subject::text).filter(|span| self.activities_in(span).len() == 1).collect();
             for topic in spans.iter().flat_map(|span| self.activities_in(span)) {
-                let mut triggers: Vec<Trigger> =
-                    topic.activity().into_iter().flat_map(|activity| activity.exact_triggers()).collect();
+                let mut triggers: Vec<Trigger> = topic.exact_triggers().collect();
                 for own in offered
                     .iter()
                     .flat_map(|command| command.base(&self.knowledge.facts).trigger(&self.knowledge.facts).line.0)

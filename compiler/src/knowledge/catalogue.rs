@@ -182,6 +182,11 @@ impl Topic {
         self.job().ends_with("-packages")
     }
 
+    /// An activity's exact triggers; none for any other topic.
+    pub fn exact_triggers(&self) -> impl Iterator<Item = Trigger> {
+        self.activity().into_iter().flat_map(Activity::exact_triggers)
+    }
+
     pub fn is_weighty(&self) -> bool {
         self.activity().is_some_and(|activity| activity.weighty)
     }

@@ -57,6 +57,11 @@ impl<'k> Statements<'k> {
         self.sentences.iter().flatten()
     }
 
+    /// How many of its words no cue, topic or span accounts for.
+    pub fn leftover_words(&self) -> usize {
+        self.clauses().map(|clause| clause.leftover.len()).sum()
+    }
+
     /// What the nearest heading or lead-in that tells says of its section: rules, reference or procedure.
     pub fn section_is(&self) -> Option<Meaning> {
         self.labels
