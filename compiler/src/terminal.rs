@@ -1,6 +1,6 @@
 //! Output. Colour is dropped in a pipe and under `NO_COLOR`; a closed pipe ends the output, not the command.
 
-use anstyle::{AnsiColor, Style};
+use clap::builder::styling::{AnsiColor, Style};
 use nunchi_runtime::host::printable;
 use serde::Serialize;
 use std::fmt::Display;

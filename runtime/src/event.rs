@@ -22,6 +22,8 @@ pub struct Event {
 pub enum Happening {
     Start(Start),
     Prompt(String),
+    /// What the host sends as a prompt although no person typed it.
+    HostMessage(String),
     Before(Call),
     After(Call, Outcome),
     /// The model is about to read the results of all the calls that it sent together.
@@ -107,8 +109,8 @@ pub struct CallResult {
 /// What a reply to this event can do.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Channel {
-    pub context: Room,
-    pub reason: Room,
+    pub context: ReplyLimit,
+    pub reason: ReplyLimit,
     pub can_ask: bool,
     /// Whether the end of a batch will be announced. Without that a hold could not end, so none begins.
     pub batches: bool,
@@ -116,14 +118,14 @@ pub struct Channel {
 
 /// How much text the host passes on whole.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub enum Room {
+pub enum ReplyLimit {
     #[default]
     None,
     Utf16(usize),
     Bytes(usize),
 }
 
-impl Room {
+impl ReplyLimit {
     pub fn limit(self) -> usize {
         match self {
             Self::None => 0,

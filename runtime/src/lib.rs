@@ -7,8 +7,11 @@
 //! [`library`], and a [`decision`] turns the hits and the [`state`] into a reply and a [`log`].
 
 pub mod action;
+#[forbid(clippy::disallowed_methods)]
 mod code;
+#[forbid(clippy::disallowed_methods)]
 pub mod decision;
+#[forbid(clippy::disallowed_methods)]
 pub mod document;
 pub mod event;
 pub mod export;
@@ -18,13 +21,17 @@ pub mod hook;
 pub mod host;
 pub mod library;
 pub mod limits;
+#[forbid(clippy::disallowed_methods)]
 pub mod lockfile;
 pub mod log;
+pub mod mode;
 mod patch;
 pub mod pattern;
 pub mod places;
 pub mod preferences;
+#[forbid(clippy::disallowed_methods)]
 pub mod rulebook;
+#[forbid(clippy::disallowed_methods)]
 pub mod shell;
 pub mod state;
 mod store;

@@ -107,7 +107,7 @@ pub(crate) struct Stamp<'a> {
     #[serde(skip_serializing_if = "str::is_empty")]
     pub agent: &'a str,
     #[serde(skip_serializing_if = "unset")]
-    pub mode: crate::decision::Mode,
+    pub mode: crate::mode::Mode,
 }
 
 /// One write, so that the lines of concurrent hooks do not mix.

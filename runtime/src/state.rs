@@ -28,6 +28,7 @@ pub struct Session {
     pub(crate) runs: BTreeMap<Fingerprint, (Outcome, u64)>,
     /// When each rule's runs were last outdated.
     pub(crate) edits: BTreeMap<Fingerprint, u64>,
+    /// The adapter's own. Decisions never read it.
     #[serde(skip_serializing_if = "unset")]
     pub(crate) bookmark: Bookmark,
 }
@@ -40,7 +41,7 @@ pub struct Conversation {
     pub(crate) seen: BTreeMap<Fingerprint, u64>,
     /// Those that the model has not had a turn to read.
     pub(crate) unread: BTreeSet<Fingerprint>,
-    pub(crate) outbox: VecDeque<Parcel>,
+    pub(crate) outbox: VecDeque<Message>,
     /// The denials of the current batch.
     pub(crate) batch: Vec<Denial>,
     /// Denied calls that have not come back.
@@ -66,9 +67,10 @@ pub struct Conversation {
 /// A passage on its way to the model.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-pub(crate) struct Parcel {
+pub(crate) struct Message {
     pub key: Fingerprint,
-    pub voice: Voice,
+    #[serde(rename = "voice")]
+    pub preface: Preface,
     pub source: String,
     pub section: String,
     pub runs: Vec<String>,
@@ -80,7 +82,7 @@ pub(crate) struct Parcel {
 /// Whose text it is and why it comes, which decides the line above it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-pub(crate) enum Voice {
+pub(crate) enum Preface {
     Ban,
     #[default]
     Call,
@@ -99,7 +101,8 @@ pub(crate) struct Denial {
     pub at: i64,
     pub verdict: Verdict,
     pub reason: String,
-    pub parcels: Vec<Parcel>,
+    #[serde(rename = "parcels")]
+    pub messages: Vec<Message>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

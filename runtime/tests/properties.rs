@@ -2,11 +2,12 @@
 #![allow(clippy::unwrap_used)]
 
 use nunchi_runtime::action::Action;
-use nunchi_runtime::decision::{self, Circumstances, Mode};
+use nunchi_runtime::decision::{self, Circumstances};
 use nunchi_runtime::event::{Event, Reply};
 use nunchi_runtime::host::Host;
 use nunchi_runtime::library::Library;
 use nunchi_runtime::lockfile::Kind;
+use nunchi_runtime::mode::Mode;
 use nunchi_runtime::places::Places;
 use nunchi_runtime::rulebook::Rulebook;
 use nunchi_runtime::state::{Conversation, Session};

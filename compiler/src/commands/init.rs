@@ -56,9 +56,9 @@ pub fn run(project: &Project, args: &Args) -> Result<Exit> {
     if scope == Scope::User && !is_in_a_project(project) {
         say("This is no project, so nothing was compiled. Run `nunchi compile` in each of yours.");
     } else {
-        let lockfile = compile::write_and_summarise(project)?.lockfile;
+        let lockfile = compile::command::write_and_summarise(project)?.lockfile;
         // Without git there is no tracked code to look at.
-        crate::scan::precedents(&project.root, &lockfile).unwrap_or_default().iter().for_each(warn);
+        crate::commands::scan::precedents(&project.root, &lockfile).unwrap_or_default().iter().for_each(warn);
     }
     settings.save()?;
     let location = &settings.location;

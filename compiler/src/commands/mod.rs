@@ -38,19 +38,19 @@ Exit codes: 0 fine, 1 a finding, 2 could not run.";
 #[derive(Subcommand)]
 enum Command {
     Init(init::Args),
-    Compile(compile::Args),
-    Explain(explain::Args),
+    Compile(compile::command::Args),
+    Explain(explain::command::Args),
     Slim(slim::Args),
     /// Switch a rule off for yourself, without touching the repository
     Mute(mute::Args),
     /// Switch a muted rule on again
     Unmute(mute::Args),
-    Doctor(doctor::Args),
+    Doctor(doctor::command::Args),
     Uninstall(uninstall::Args),
-    Report(report::Args),
-    Scan(scan::Args),
-    Export(export::Args),
-    Replay(replay::Args),
+    Report(report::command::Args),
+    Scan(scan::command::Args),
+    Export(export::command::Args),
+    Replay(replay::command::Args),
     /// Print a completion script for a shell
     #[command(after_help = "Example:\n  nunchi completions fish > ~/.config/fish/completions/nunchi.fish")]
     Completions {
@@ -90,17 +90,17 @@ fn run(command: Command) -> Result<Exit> {
     let project = &Project::find()?;
     match command {
         Command::Init(args) => init::run(project, &args),
-        Command::Compile(args) => compile::run(project, &args),
-        Command::Explain(args) => explain::run(project, &args),
+        Command::Compile(args) => compile::command::run(project, &args),
+        Command::Explain(args) => explain::command::run(project, &args),
         Command::Slim(args) => slim::run(project, &args),
         Command::Mute(args) => mute::mute(project, &args),
         Command::Unmute(args) => mute::unmute(project, &args),
-        Command::Doctor(args) => doctor::run(project, &args),
+        Command::Doctor(args) => doctor::command::run(project, &args),
         Command::Uninstall(args) => uninstall::run(project, &args),
-        Command::Replay(args) => replay::run(project, &args),
-        Command::Report(args) => report::run(project, &args),
-        Command::Scan(args) => scan::run(project, &args),
-        Command::Export(args) => export::run(project, &args),
+        Command::Replay(args) => replay::command::run(project, &args),
+        Command::Report(args) => report::command::run(project, &args),
+        Command::Scan(args) => scan::command::run(project, &args),
+        Command::Export(args) => export::command::run(project, &args),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "nunchi", &mut script);

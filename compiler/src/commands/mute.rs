@@ -26,9 +26,9 @@ pub struct Args {
 pub fn mute(project: &Project, args: &Args) -> Result<Exit> {
     let mut muted = load(project)?;
     let Some(id) = &args.id else { return list(&muted) };
-    let shelf = Library::new(Some(project.places.clone()), Host::default()).shelf(&project.root);
+    let checkout = Library::new(Some(project.places.clone()), Host::default()).checkout(&project.root);
     let ids: BTreeSet<String> =
-        shelf.books.iter().flat_map(|book| book.rulebook.rules()).map(|(_, rule)| rule.id).collect();
+        checkout.lockfiles.iter().flat_map(|lockfile| lockfile.rulebook.rules()).map(|(_, rule)| rule.id).collect();
     if !ids.contains(id) {
         project.lockfile()?;
         bail!("no rule is called `{id}`; {}", suggestion(id, &ids).unwrap_or("nunchi.lock lists the ids".into()));

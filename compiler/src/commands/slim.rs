@@ -6,8 +6,8 @@ use crate::project::Project;
 use crate::setup::git::{self, Exclusion};
 use crate::setup::hooks::{self, Registration};
 use crate::setup::settings::Settings;
+use crate::setup::slimming::{Plan, Slimming};
 use crate::setup::{Location, Scope};
-use crate::slimming::{Plan, Slimming};
 use crate::terminal::{self, FAINT, GOOD, STRONG, count, paint, plain, say};
 use anyhow::{Result, bail};
 use nunchi_runtime::host::{Host, claude};
@@ -114,12 +114,12 @@ fn show(plan: &Plan, slimmed_now: &[String], args: &Args) -> Result<()> {
     }
     say(paint(STRONG, "   Bytes  At actions  Must stay  Document"));
     for row in &rows {
-        let fate = match &row.stays_loaded_because {
+        let state = match &row.stays_loaded_because {
             Some(reason) => paint(FAINT, format_args!("stays loaded: {reason}")),
             None => paint(GOOD, if slimmed_now.iter().any(|name| name == row.source) { "slimmed" } else { "to slim" }),
         };
         let (source, bound, remaining) = (plain(row.source), row.bound_bytes, row.remaining_bytes);
-        say(format_args!("{:>8}  {bound:>10}  {remaining:>9}  {source}  {fate}", row.bytes));
+        say(format_args!("{:>8}  {bound:>10}  {remaining:>9}  {source}  {state}", row.bytes));
     }
     if planned.is_empty() {
         say("\nSlimming would save nothing here.");

@@ -3,7 +3,7 @@
 use super::lexicon::Sense;
 use super::phrases;
 use super::{Additions, Class, Knowledge, Topic, data, lower};
-use crate::rules::{Probe, example_actions};
+use crate::pipeline::rules::{Probe, example_actions};
 use nunchi_runtime::lockfile::{Kind, Rule, Trigger};
 
 fn knowledge() -> Knowledge {
@@ -51,7 +51,9 @@ fn triggers(topic: &Topic, to_catch: bool) -> Vec<Trigger> {
         Class::Kind(kind) => vec![path(&kind.path), text(&kind.text)],
         Class::Language(language) => vec![path(&language.path)],
         Class::Concept(concept) if concept.idiom.is_empty() => vec![text(&concept.text)],
-        Class::Concept(concept) => vec![Some(crate::binding::idiom(concept)), text(&concept.text).filter(|_| to_catch)],
+        Class::Concept(concept) => {
+            vec![Some(crate::pipeline::binding::idiom(concept)), text(&concept.text).filter(|_| to_catch)]
+        }
         Class::Tool(tool) => {
             let run = |program: &String| {
                 Some(Trigger { line: format!("^{}( |$)", regex_syntax::escape(program)).into(), ..Trigger::default() })

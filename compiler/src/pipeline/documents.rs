@@ -1,15 +1,15 @@
 //! Takes each document through the passes that need no other: passages, statements, bindings, rules.
 
-use crate::binding::{self, Binding, Rest};
-use crate::corrections::directive::{self, Directive};
-use crate::corrections::{Correction, legacy};
 use crate::diagnostic::Mistake;
 use crate::knowledge::Knowledge;
-use crate::passages::{self, Form, Passage};
-use crate::rules::conflicts::Recommendation;
-use crate::rules::{self, Placed};
-use crate::sources::Source;
-use crate::statements;
+use crate::pipeline::binding::{self, Binding, Rest};
+use crate::pipeline::corrections::directive::{self, Directive};
+use crate::pipeline::corrections::{Correction, legacy};
+use crate::pipeline::passages::{self, Form, Passage};
+use crate::pipeline::rules::conflicts::Recommendation;
+use crate::pipeline::rules::{self, Placed};
+use crate::pipeline::sources::Source;
+use crate::pipeline::statements;
 use anyhow::Result;
 use nunchi_runtime::lockfile::{Rule, Strength, Trigger};
 use std::collections::HashMap;

@@ -1,15 +1,22 @@
 //! Runs the passes in order: sources, passages, statements, bindings, rules.
 
+pub mod binding;
+pub mod corrections;
 mod documents;
+mod markdown;
+mod passages;
+pub mod rules;
+pub mod sources;
+mod statements;
 
 pub use documents::Fate;
 
-use crate::binding::patterns::Command;
-use crate::corrections::config::Config;
 use crate::knowledge::{Facts, Knowledge, data};
+use crate::pipeline::binding::patterns::Command;
+use crate::pipeline::corrections::config::Config;
+use crate::pipeline::rules::{Placed, conflicts};
+use crate::pipeline::sources::{Source, Sources, personal};
 use crate::project::Project;
-use crate::rules::{self, Placed, conflicts};
-use crate::sources::{self, Source, Sources, personal};
 use anyhow::{Result, bail};
 use documents::Harvest;
 use nunchi_runtime::lockfile::{Lockfile, PACK, Preamble};

@@ -4,6 +4,7 @@ pub mod git;
 pub mod hooks;
 mod original;
 pub mod settings;
+pub mod slimming;
 pub mod trust;
 
 use crate::project::Project;

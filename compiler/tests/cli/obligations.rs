@@ -201,13 +201,14 @@ fn another_hooks_extra_turn_is_not_prolonged() {
 
 #[test]
 fn outdated_by_names_the_edits_that_count() {
-    let repo =
-        Repo::with_rules("<!-- nunchi: on=finish needs=\"mdbook build\" outdated_by=\"book/**\" -->\n- Build it.\n");
+    let repo = Repo::with_rules(
+        "<!-- nunchi: on=finish needs=\"mdbook build\" outdated_by=\"lockfile/**\" -->\n- Build it.\n",
+    );
     let agent = repo.agent();
     agent.tries(change());
     agent.stop("Done.").is_silent();
-    agent.prompt("Now the book.");
-    agent.tries(edit("book/a.md", "a", "b"));
+    agent.prompt("Now the lockfile.");
+    agent.tries(edit("lockfile/a.md", "a", "b"));
     agent.stop("Done.").injects("`mdbook build` was never run");
     agent.prompt("Back to the code.");
     agent.tries(change());

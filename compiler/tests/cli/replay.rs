@@ -67,7 +67,10 @@ fn it_opens_with_violations_and_leaves_no_trace() {
     a_days_work(&repo);
     let files = || {
         Vec::from_iter(
-            walkdir::WalkDir::new(repo.root.parent().unwrap()).into_iter().map(|entry| entry.unwrap().into_path()),
+            ignore::WalkBuilder::new(repo.root.parent().unwrap())
+                .standard_filters(false)
+                .build()
+                .map(|entry| entry.unwrap().into_path()),
         )
     };
     let before = files();

@@ -1,14 +1,14 @@
 //! What to answer before a tool call.
 
 use super::obligation::Standing;
-use super::{Decider, Mode, note, outbox, parcel, wording};
+use super::{Decider, Mode, message, note, outbox, wording};
 use crate::action::Action;
 use crate::document::Freshness;
 use crate::event::{Call, Verdict};
 use crate::library::Hit;
 use crate::lockfile::{Kind, Strength};
 use crate::log::{Decision, Note};
-use crate::state::{self, Conversation, Denial, Parcel, Voice};
+use crate::state::{self, Conversation, Denial, Message, Preface};
 use std::cmp::Reverse;
 
 const HOLD_SECONDS: u64 = 120;
@@ -17,7 +17,7 @@ const RECENT_RULES: usize = 6;
 /// What stands in a call's way.
 #[derive(Default)]
 struct Objections<'a> {
-    parcels: Vec<(Parcel, &'a Hit)>,
+    messages: Vec<(Message, &'a Hit)>,
     /// Rules whose passage went out with an earlier denial of this batch.
     held: Vec<&'a Hit>,
     /// How often the most repeated ban has now denied.
@@ -55,7 +55,7 @@ impl<'a> Decider<'a> {
         for hit in hits {
             self.weigh(hit, &mut objections);
         }
-        if !objections.parcels.is_empty() {
+        if !objections.messages.is_empty() {
             self.object(call, objections);
         } else if objections.holds() {
             objections.held.iter().for_each(|hit| self.note(Decision::Hold, hit));
@@ -86,7 +86,7 @@ impl<'a> Decider<'a> {
         }
         let has_needs = !hit.rule.needs.is_empty() && hit.is_exact();
         let denied_in_batch =
-            self.conversation.batch.iter().flat_map(|denial| &denial.parcels).any(|sent| sent.key == passage);
+            self.conversation.batch.iter().flat_map(|denial| &denial.messages).any(|sent| sent.key == passage);
         let mut missing = Vec::new();
         if has_needs {
             match self.standing(hit) {
@@ -99,36 +99,36 @@ impl<'a> Decider<'a> {
         let strength = self.escalated(hit);
         let enforcing = self.circumstances.mode == Mode::Enforce;
         let is_new = has_needs || !self.has_sent(passage);
-        let with_missing = |voice, decision| {
-            let mut parcel = parcel(hit, voice, decision);
-            parcel.runs.extend(missing.clone());
-            parcel
+        let with_missing = |preface, decision| {
+            let mut message = message(hit, preface, decision);
+            message.runs.extend(missing.clone());
+            message
         };
         match strength {
             Strength::Block if enforcing => {
                 let count = self.conversation.blocks.entry(hit.key).or_default();
                 *count += u32::from(!denied_in_batch);
                 objections.repeats = objections.repeats.max(*count);
-                objections.parcels.push((with_missing(Voice::Ban, Decision::Block), hit));
+                objections.messages.push((with_missing(Preface::Ban, Decision::Block), hit));
             }
-            Strength::Ask if enforcing => objections.parcels.push((with_missing(Voice::Ban, Decision::Ask), hit)),
-            _ if objections.parcels.iter().any(|(sent, _)| sent.key == passage) && !has_needs => {
+            Strength::Ask if enforcing => objections.messages.push((with_missing(Preface::Ban, Decision::Ask), hit)),
+            _ if objections.messages.iter().any(|(sent, _)| sent.key == passage) && !has_needs => {
                 self.outcome.notes.extend(hit.is_exact().then(|| note(Decision::Pass, hit)));
             }
             Strength::RequireRead if enforcing && self.circumstances.remembers && is_new => {
-                objections.parcels.push((with_missing(Voice::Call, Decision::Deny), hit));
+                objections.messages.push((with_missing(Preface::Call, Decision::Deny), hit));
             }
             Strength::RequireRead if enforcing && denied_in_batch => objections.held.push(hit),
             // It went out as context with a sibling, so the model has not read it yet.
             Strength::RequireRead if enforcing && self.conversation.unread.contains(&passage) => {
-                objections.parcels.push((with_missing(Voice::Call, Decision::Deny), hit));
+                objections.messages.push((with_missing(Preface::Call, Decision::Deny), hit));
             }
             _ => {
                 if strength == Strength::Block {
                     self.note(Decision::WouldBlock, hit);
                 }
                 if is_new {
-                    self.conversation.outbox.push_back(with_missing(Voice::Call, Decision::Inject));
+                    self.conversation.outbox.push_back(with_missing(Preface::Call, Decision::Inject));
                 } else if hit.is_exact() && strength != Strength::Block {
                     self.note(Decision::Pass, hit);
                 }
@@ -159,7 +159,7 @@ impl<'a> Decider<'a> {
     }
 
     fn object(&mut self, call: &Call, objections: Objections) {
-        let has = |decision| objections.parcels.iter().any(|(parcel, _)| parcel.note.decision == decision);
+        let has = |decision| objections.messages.iter().any(|(message, _)| message.note.decision == decision);
         let (banned, asks, to_read) = (has(Decision::Block), has(Decision::Ask), has(Decision::Deny));
         // A person who approves would let the call run unread, so reading comes first and asking at the retry.
         let can_ask = self.event.channel.can_ask;
@@ -172,9 +172,9 @@ impl<'a> Decider<'a> {
         let has_parts = self.findings.actions.iter().filter(|action| action.kind == Kind::Command).count() > 1;
         let reassures = call.is_script() && verdict == Verdict::Deny && (has_parts || objections.repeats < 2);
         let lead = [lead, if reassures { wording::NOTHING_RAN } else { "" }].concat();
-        for (parcel, hit) in &objections.parcels {
+        for (message, hit) in &objections.messages {
             let is_final =
-                parcel.note.decision == Decision::Block || (parcel.note.decision == Decision::Ask && !can_ask);
+                message.note.decision == Decision::Block || (message.note.decision == Decision::Ask && !can_ask);
             if is_final && self.circumstances.remembers {
                 self.tell(format!(
                     "to let this through, put the line `nunchi allow {}` in your next prompt.",
@@ -185,28 +185,28 @@ impl<'a> Decider<'a> {
                 self.await_retry(call, hit, note(Decision::RetryNone, hit));
             }
         }
-        let parcels: Vec<Parcel> = objections.parcels.into_iter().map(|(parcel, _)| parcel).collect();
-        let mut queue = parcels.iter().cloned().collect();
+        let messages: Vec<Message> = objections.messages.into_iter().map(|(message, _)| message).collect();
+        let mut queue = messages.iter().cloned().collect();
         let (reason, sent) = outbox::pack(&lead, &mut queue, self.event.channel.reason);
         let reason = if sent.is_empty() { format!("{lead}{}", wording::SEE_CONTEXT) } else { reason };
         self.record(sent);
         // What did not fit follows as context, with no second denial. The reason of an `ask` is shown to the person only.
-        let for_the_model = parcels.iter().filter(|parcel| verdict == Verdict::Ask && parcel.source != "nunchi");
-        queue.extend(for_the_model.map(|parcel| Parcel {
-            note: Note { decision: Decision::Continue, ..parcel.note.clone() },
-            ..parcel.clone()
+        let for_the_model = messages.iter().filter(|message| verdict == Verdict::Ask && message.source != "nunchi");
+        queue.extend(for_the_model.map(|message| Message {
+            note: Note { decision: Decision::Continue, ..message.note.clone() },
+            ..message.clone()
         }));
         queue
             .into_iter()
             .rev()
-            .for_each(|parcel| self.conversation.outbox.push_front(Parcel { voice: Voice::Call, ..parcel }));
+            .for_each(|message| self.conversation.outbox.push_front(Message { preface: Preface::Call, ..message }));
         let denial = Denial {
             id: call.id.clone(),
             call: call.fingerprint(),
             at: self.circumstances.now,
             verdict,
             reason: reason.clone(),
-            parcels,
+            messages,
         };
         self.conversation.batch.push(denial);
         self.outcome.reply.verdict = Some((verdict, reason));

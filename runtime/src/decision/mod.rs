@@ -14,20 +14,8 @@ use crate::event::{Event, Happening, Reply};
 use crate::fingerprint::Fingerprint;
 use crate::library::{Findings, Hit};
 use crate::log::{Decision, Note};
-use crate::state::{Conversation, Parcel, Session, Voice};
-use serde::{Deserialize, Serialize};
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Mode {
-    #[default]
-    Enforce,
-    /// Passages arrive, and nothing is denied.
-    Remind,
-    /// The agent hears nothing.
-    Log,
-    Off,
-}
+use crate::mode::Mode;
+use crate::state::{Conversation, Message, Preface, Session};
 
 pub struct Circumstances {
     /// Seconds since 1970.
@@ -66,7 +54,8 @@ pub fn decide(
     decider.fade();
     match &event.happening {
         Happening::Start(start) => decider.start(*start),
-        Happening::Prompt(text) => decider.prompt(text),
+        Happening::Prompt(text) => decider.prompt(text, event.agent.is_empty()),
+        Happening::HostMessage(text) => decider.prompt(text, false),
         Happening::Before(call) => decider.before(call),
         Happening::After(call, outcome) => {
             decider.after(call, *outcome);
@@ -144,10 +133,10 @@ fn note(decision: Decision, hit: &Hit) -> Note {
     }
 }
 
-fn parcel(hit: &Hit, voice: Voice, decision: Decision) -> Parcel {
-    Parcel {
+fn message(hit: &Hit, preface: Preface, decision: Decision) -> Message {
+    Message {
         key: hit.passage(),
-        voice,
+        preface,
         source: hit.rule.source.clone(),
         section: hit.rule.section.last().cloned().unwrap_or_default(),
         runs: hit.runs.clone(),

@@ -1,13 +1,13 @@
 //! Everything but a tool call: starts, prompts, the end of a batch, and the end of a turn.
 
-use super::{Decider, outbox, parcel, wording};
+use super::{Decider, message, outbox, wording};
 use crate::event::{Call, CallResult, Start, Verdict};
 use crate::fingerprint::Fingerprint;
 use crate::library::Hit;
 use crate::lockfile::{Extra, Kind};
 use crate::log::{Decision, Note};
-use crate::rulebook::Role;
-use crate::state::{Conversation, Parcel, Session, Voice};
+use crate::rulebook::Effect;
+use crate::state::{Conversation, Message, Preface, Session};
 use std::collections::VecDeque;
 
 impl Decider<'_> {
@@ -41,31 +41,31 @@ impl Decider<'_> {
             Start::Resumed => Note::of(Decision::Start),
             Start::Fresh | Start::Subagent => Note { avoided_tokens, ..Note::of(Decision::Start) },
         });
-        for parcel in self.findings.briefing.iter().flat_map(outbox::briefing_parcels) {
-            self.send(parcel);
+        for message in self.findings.briefing.iter().flat_map(outbox::briefing_messages) {
+            self.send(message);
         }
         self.send_pins();
         self.send_hits();
         for hit in self.findings.recallable.iter().filter(|hit| hit.rule.needs.is_empty()) {
             if self.conversation.recent.contains(&hit.key) {
-                self.send(parcel(hit, Voice::Recent, Decision::Inject));
+                self.send(message(hit, Preface::Recent, Decision::Inject));
             }
         }
     }
 
     pub(super) fn send_pins(&mut self) {
-        self.findings.pins.iter().for_each(|pin| self.send(parcel(pin, Voice::Standing, Decision::Pin)));
+        self.findings.pins.iter().for_each(|pin| self.send(message(pin, Preface::Standing, Decision::Pin)));
     }
 
     fn send_hits(&mut self) {
         for hit in &self.findings.hits {
             if self.admits(hit) {
-                self.send(parcel(hit, Voice::Moment, Decision::Inject));
+                self.send(message(hit, Preface::Moment, Decision::Inject));
             }
         }
     }
 
-    pub(super) fn prompt(&mut self, text: &str) {
+    pub(super) fn prompt(&mut self, text: &str, is_typed: bool) {
         self.end_batch();
         // A conversation that began above a checkout has no rules of its own, but its calls meet that checkout's.
         let is_untouched = self.findings.root.is_none() && *self.session == Session::default();
@@ -73,16 +73,13 @@ impl Decider<'_> {
             return;
         }
         self.give_up_on_retries();
-        // Hosts also send a subagent's task, a task's notification and our own reminder this way.
-        let from_person = self.event.agent.is_empty()
-            && !text.starts_with("<task-notification")
-            && !text.contains(wording::BEFORE_FINISHING);
-        if from_person {
+        // Our own reminder may come back as a prompt.
+        if is_typed && !text.contains(wording::BEFORE_FINISHING) {
             self.session.turn += 1;
             self.session.turn_began = self.session.clock;
             (self.session.edited_this_turn, self.session.reminders_this_turn) = (false, 0);
             self.session.lifted =
-                self.findings.marks.iter().filter(|m| m.role == Role::Lifts).map(|m| m.id.clone()).collect();
+                self.findings.marks.iter().filter(|m| m.effect == Effect::Lifts).map(|m| m.id.clone()).collect();
             text.lines().filter_map(allowed_rule).for_each(|id| self.allow(id));
             self.send_hits();
         }
@@ -105,12 +102,12 @@ impl Decider<'_> {
             let result = results.iter().find(|result| result.id == denial.id);
             let opening = denial.reason.lines().next().unwrap_or_default();
             if denial.verdict == Verdict::Deny && result.is_some_and(|result| !result.text.contains(opening)) {
-                let again = |lost: Parcel| Parcel {
-                    voice: Voice::Denied,
+                let again = |lost: Message| Message {
+                    preface: Preface::Denied,
                     note: Note { decision: Decision::Continue, ..lost.note },
                     ..lost
                 };
-                self.conversation.outbox.extend(denial.parcels.into_iter().map(again));
+                self.conversation.outbox.extend(denial.messages.into_iter().map(again));
             }
         }
         self.conversation.last_event = None;
@@ -131,7 +128,7 @@ impl Decider<'_> {
             let reached =
                 hit.rule.triggers.iter().any(|trigger| trigger.on == Kind::Calls && calls >= trigger.at_least);
             if reached && self.conversation.noticed.insert(hit.key) {
-                self.send(parcel(hit, Voice::Moment, Decision::Inject));
+                self.send(message(hit, Preface::Moment, Decision::Inject));
             }
         }
     }
@@ -154,7 +151,7 @@ impl Decider<'_> {
             if !is_due || !self.admits(hit) {
                 continue;
             }
-            let mut reminder = parcel(hit, Voice::Moment, Decision::Remind);
+            let mut reminder = message(hit, Preface::Moment, Decision::Remind);
             if !hit.rule.needs.is_empty() {
                 match self.missing(hit) {
                     missing if missing.is_empty() => continue,

@@ -7,7 +7,7 @@ use crate::fingerprint::Fingerprint;
 use crate::library::{Hit, Mark};
 use crate::lockfile::{Kind, Need};
 use crate::log::{Decision, Note};
-use crate::rulebook::Role;
+use crate::rulebook::Effect;
 use crate::state;
 
 const MOST_READS: usize = 400;
@@ -52,18 +52,18 @@ impl Decider<'_> {
         for mark in &findings.marks {
             let action = &findings.actions[mark.action];
             session.clock += 1;
-            match mark.role {
-                Role::Outdates => drop(session.edits.insert(mark.key, session.clock)),
-                Role::Meets(need) if action.kind == Kind::Command => {
+            match mark.effect {
+                Effect::Outdates => drop(session.edits.insert(mark.key, session.clock)),
+                Effect::Meets(need) if action.kind == Kind::Command => {
                     let outcome = if action.flow.status_hidden { Outcome::Unknown } else { outcome };
                     session.runs.insert(need_key(mark.key, need, None), (outcome, session.clock));
                 }
-                Role::Meets(need) => {
+                Effect::Meets(need) => {
                     for file in [None, Some(action)] {
                         state::remember(&mut conversation.read, need_key(mark.key, need, file), MOST_READS);
                     }
                 }
-                Role::Fires | Role::Lifts => {}
+                Effect::Fires | Effect::Lifts => {}
             }
         }
     }
@@ -126,11 +126,11 @@ impl Decider<'_> {
         }
         let guards = |run: &Action| run.flow.chain == actions[hit.action].flow.chain;
         let last = in_this_call.rfind(|mark| {
-            mark.role == Role::Outdates || (mark.role == Role::Meets(index) && guards(&actions[mark.action]))
+            mark.effect == Effect::Outdates || (mark.effect == Effect::Meets(index) && guards(&actions[mark.action]))
         });
         let edit = self.last_edit(hit);
         match (last, self.session.runs.get(&need_key(hit.key, index, None))) {
-            (Some(run), _) if run.role != Role::Outdates => match actions[run.action].flow.status_hidden {
+            (Some(run), _) if run.effect != Effect::Outdates => match actions[run.action].flow.status_hidden {
                 true => Evidence::ResultUnknown,
                 false => Evidence::Done,
             },

@@ -1,18 +1,18 @@
 //! Fits passages into what the host will pass on. What does not fit waits for the next reply.
 
 use super::{Decider, wording};
-use crate::event::{Happening, Room, Verdict};
+use crate::event::{Happening, ReplyLimit, Verdict};
 use crate::fingerprint::Fingerprint;
 use crate::library::Briefing;
 use crate::log::{Decision, Note};
-use crate::state::{Parcel, Voice};
+use crate::state::{Message, Preface};
 use crate::tokens;
 use std::collections::{BTreeMap, VecDeque};
 
-/// Room for the lines above a passage.
+/// Space for the lines above a passage.
 const INTRODUCTION: usize = 400;
 
-/// A parcel, or the first part of one, that is in a reply.
+/// A message, or the first part of one, that is in a reply.
 pub(super) struct Sent {
     key: Option<Fingerprint>,
     note: Note,
@@ -21,19 +21,19 @@ pub(super) struct Sent {
 impl Decider<'_> {
     pub(super) fn has_sent(&self, passage: Fingerprint) -> bool {
         self.conversation.seen.contains_key(&passage)
-            || self.conversation.outbox.iter().any(|parcel| parcel.key == passage)
+            || self.conversation.outbox.iter().any(|message| message.key == passage)
     }
 
-    pub(super) fn send(&mut self, parcel: Parcel) {
-        if !self.has_sent(parcel.key) {
-            self.conversation.outbox.push_back(parcel);
+    pub(super) fn send(&mut self, message: Message) {
+        if !self.has_sent(message.key) {
+            self.conversation.outbox.push_back(message);
         }
     }
 
     pub(super) fn flush(&mut self) {
         if matches!(self.outcome.reply.verdict, Some((Verdict::Deny, _))) {
-            let about_call = self.conversation.outbox.iter_mut().filter(|parcel| parcel.voice == Voice::Call);
-            about_call.for_each(|parcel| parcel.voice = Voice::Denied);
+            let about_call = self.conversation.outbox.iter_mut().filter(|message| message.preface == Preface::Call);
+            about_call.for_each(|message| message.preface = Preface::Denied);
         }
         let (context, sent) = pack("", &mut self.conversation.outbox, self.event.channel.context);
         self.record(sent);
@@ -60,106 +60,105 @@ impl Decider<'_> {
     }
 }
 
-pub(super) fn briefing_parcels(briefing: &Briefing) -> Vec<Parcel> {
-    let parcel = |source: &str, text: &String| Parcel {
+pub(super) fn briefing_messages(briefing: &Briefing) -> Vec<Message> {
+    let message = |source: &str, text: &String| Message {
         key: Fingerprint::of(source).and(text),
-        voice: Voice::Standing,
+        preface: Preface::Standing,
         source: source.to_owned(),
         runs: vec![text.clone()],
         note: Note { source: source.to_owned(), ..Note::of(Decision::Briefing) },
-        ..Parcel::default()
+        ..Message::default()
     };
-    let remainders = briefing.remainders.iter().map(|(source, text)| parcel(source, text));
-    std::iter::once(parcel("", &briefing.index)).chain(remainders).collect()
+    let remainders = briefing.remainders.iter().map(|(source, text)| message(source, text));
+    std::iter::once(message("", &briefing.index)).chain(remainders).collect()
 }
 
 /// The briefing as the agent gets it.
 pub fn briefing_text(briefing: &Briefing) -> String {
-    pack("", &mut briefing_parcels(briefing).into(), Room::Utf16(usize::MAX)).0
+    pack("", &mut briefing_messages(briefing).into(), ReplyLimit::Utf16(usize::MAX)).0
 }
 
-/// Takes from the front of the queue as much as fits. Without a `lead`, each voice brings its own.
-pub(super) fn pack(lead: &str, queue: &mut VecDeque<Parcel>, room: Room) -> (String, Vec<Sent>) {
+/// Takes from the front of the queue as much as fits. Without a `lead`, each preface brings its own.
+pub(super) fn pack(lead: &str, queue: &mut VecDeque<Message>, cap: ReplyLimit) -> (String, Vec<Sent>) {
     let mut page = Page { text: lead.to_owned(), has_lead: !lead.is_empty(), last: None, runs: Vec::new() };
     let mut sent = Vec::new();
-    let (mut charged, mut used) = (0, room.measure(lead));
+    let (mut charged, mut used) = (0, cap.measure(lead));
     gather_sections(queue);
-    while let Some(parcel) = queue.front_mut().filter(|_| room != Room::None) {
-        let (heading, body) = page.addition(parcel);
-        let left = room.limit().saturating_sub(used + room.measure(&heading));
-        let fitting = fitting_length(&body, left, room);
+    while let Some(message) = queue.front_mut().filter(|_| cap != ReplyLimit::None) {
+        let (heading, body) = page.addition(message);
+        let left = cap.limit().saturating_sub(used + cap.measure(&heading));
+        let fitting = fitting_length(&body, left, cap);
         // A passage is split only if no reply could hold it whole.
-        if fitting < body.len()
-            && (fitting == 0 || room.measure(&body) + INTRODUCTION < room.limit() && !sent.is_empty())
+        if fitting < body.len() && (fitting == 0 || cap.measure(&body) + INTRODUCTION < cap.limit() && !sent.is_empty())
         {
             break;
         }
         page.text.extend([&heading, &body[..fitting]]);
-        used += room.measure(&heading) + room.measure(&body[..fitting]);
+        used += cap.measure(&heading) + cap.measure(&body[..fitting]);
         let added = &page.text[std::mem::replace(&mut charged, page.text.len())..];
-        let note = Note { bytes: added.len() as u64, tokens: tokens::estimate(added), ..parcel.note.clone() };
+        let note = Note { bytes: added.len() as u64, tokens: tokens::estimate(added), ..message.note.clone() };
         if fitting < body.len() {
-            parcel.runs = vec![body[fitting..].trim_start_matches('\n').to_owned()];
-            if parcel.note.decision != Decision::Briefing {
-                parcel.note.decision = Decision::Continue;
+            message.runs = vec![body[fitting..].trim_start_matches('\n').to_owned()];
+            if message.note.decision != Decision::Briefing {
+                message.note.decision = Decision::Continue;
             }
             sent.push(Sent { key: None, note });
             break;
         }
-        sent.push(Sent { key: Some(parcel.key), note });
-        page.runs.extend_from_slice(&parcel.runs);
+        sent.push(Sent { key: Some(message.key), note });
+        page.runs.extend_from_slice(&message.runs);
         page.last = queue.pop_front();
     }
     (page.text.trim_start().to_owned(), sent)
 }
 
 /// Moves each passage up to the first one of its section, keeping the order otherwise.
-fn gather_sections(queue: &mut VecDeque<Parcel>) {
-    let place = |parcel: &Parcel| Fingerprint::of([parcel.voice as u8]).and(&parcel.source).and(&parcel.section);
+fn gather_sections(queue: &mut VecDeque<Message>) {
+    let place = |message: &Message| Fingerprint::of([message.preface as u8]).and(&message.source).and(&message.section);
     let firsts: BTreeMap<Fingerprint, usize> = queue.iter().map(place).zip(0..queue.len()).rev().collect();
-    queue.make_contiguous().sort_by_cached_key(|parcel| firsts.get(&place(parcel)));
+    queue.make_contiguous().sort_by_cached_key(|message| firsts.get(&place(message)));
 }
 
 struct Page {
     text: String,
     has_lead: bool,
-    last: Option<Parcel>,
+    last: Option<Message>,
     /// The runs under the current origin, so that a shared lead-in is not repeated.
     runs: Vec<String>,
 }
 
 impl Page {
-    /// The lines that introduce the parcel, and its text.
-    fn addition(&mut self, parcel: &Parcel) -> (String, String) {
+    /// The lines that introduce the message, and its text.
+    fn addition(&mut self, message: &Message) -> (String, String) {
         let last = self.last.as_ref();
         let mut heading = String::new();
-        match last.map(|last| last.voice) {
-            Some(voice) if voice == parcel.voice => {}
+        match last.map(|last| last.preface) {
+            Some(preface) if preface == message.preface => {}
             None if self.has_lead => {}
-            voice => heading = format!("\n\n{}", wording::lead(parcel.voice, voice == Some(Voice::Ban))),
+            preface => heading = format!("\n\n{}", wording::lead(message.preface, preface == Some(Preface::Ban))),
         }
-        let same_document = last.is_some_and(|last| last.source == parcel.source && heading.is_empty());
+        let same_document = last.is_some_and(|last| last.source == message.source && heading.is_empty());
         if !same_document
-            || last.is_some_and(|last| (&last.section, last.freshness) != (&parcel.section, parcel.freshness))
+            || last.is_some_and(|last| (&last.section, last.freshness) != (&message.section, message.freshness))
         {
-            heading += &wording::origin(parcel, same_document);
+            heading += &wording::origin(message, same_document);
             self.runs.clear();
         }
-        let fresh = parcel.runs.iter().filter(|run| !self.runs.contains(run));
+        let fresh = message.runs.iter().filter(|run| !self.runs.contains(run));
         (heading, fresh.flat_map(|run| ["\n", run]).collect())
     }
 }
 
 /// The most whole lines that fit, or if not even one does, the most characters.
-fn fitting_length(text: &str, left: usize, room: Room) -> usize {
-    if room.measure(text) <= left {
+fn fitting_length(text: &str, left: usize, cap: ReplyLimit) -> usize {
+    if cap.measure(text) <= left {
         return text.len();
     }
     let mut used = 0;
     let overflows = |(_, c): &(usize, char)| {
-        used += room.measure(c.encode_utf8(&mut [0; 4]));
+        used += cap.measure(c.encode_utf8(&mut [0; 4]));
         used > left
     };
     let end = text.char_indices().find(overflows).map_or(text.len(), |(end, _)| end);
-    text[..end].rfind('\n').filter(|end| *end > 0).unwrap_or(if left > room.limit() / 2 { end } else { 0 })
+    text[..end].rfind('\n').filter(|end| *end > 0).unwrap_or(if left > cap.limit() / 2 { end } else { 0 })
 }

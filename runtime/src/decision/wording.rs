@@ -2,7 +2,7 @@
 
 use super::obligation::Evidence;
 use crate::document::Freshness;
-use crate::state::{Parcel, Voice};
+use crate::state::{Message, Preface};
 
 pub(super) const READ_FIRST: &str = "Not run yet: read these repository rules, then retry, changed if they require it.";
 pub(super) const NOTHING_RAN: &str = " No part of the command ran.";
@@ -23,23 +23,23 @@ pub(super) fn blocked(denials: u32) -> &'static str {
     }
 }
 
-pub(super) fn lead(voice: Voice, after_ban: bool) -> &'static str {
-    match voice {
+pub(super) fn lead(preface: Preface, after_ban: bool) -> &'static str {
+    match preface {
         _ if after_ban => "These also apply:",
-        Voice::Ban | Voice::Call => "Repository rules for this call (no need to repeat it):",
-        Voice::Denied => "Repository rules for the call that was not run:",
-        Voice::Moment => "Repository rules that apply now:",
-        Voice::Standing => "This repository's standing instructions, to be followed throughout:",
-        Voice::Recent => "Repository rules that were in play before the compaction:",
+        Preface::Ban | Preface::Call => "Repository rules for this call (no need to repeat it):",
+        Preface::Denied => "Repository rules for the call that was not run:",
+        Preface::Moment => "Repository rules that apply now:",
+        Preface::Standing => "This repository's standing instructions, to be followed throughout:",
+        Preface::Recent => "Repository rules that were in play before the compaction:",
     }
 }
 
-pub(super) fn origin(parcel: &Parcel, same_document: bool) -> String {
-    let caveat = match parcel.freshness {
+pub(super) fn origin(message: &Message, same_document: bool) -> String {
+    let caveat = match message.freshness {
         Freshness::Intact | Freshness::Changed => "",
         Freshness::Gone => " (as last compiled; no longer found there)",
     };
-    match (parcel.source.as_str(), parcel.section.as_str()) {
+    match (message.source.as_str(), message.section.as_str()) {
         ("", _) => String::new(),
         (source, "") => format!("\n[{source}{caveat}]"),
         (_, section) if same_document => format!("\n[› {section}{caveat}]"),

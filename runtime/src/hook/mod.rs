@@ -2,10 +2,10 @@
 
 mod run;
 
-use crate::decision::Mode;
 use crate::event::{Event, Happening, Reply, Start};
 use crate::fingerprint::Fingerprint;
-use crate::host::{Host, claude};
+use crate::host::Host;
+use crate::mode::Mode;
 use crate::places::{self, Places};
 use crate::{limits, store};
 use run::Run;
@@ -84,8 +84,8 @@ fn run(places: Option<&Places>) -> Result<Option<String>, String> {
 
 /// Where nothing will be delivered, a slimmed document has no way to the agent but to be read.
 fn unloaded_documents(host: Host, event: &Event) -> Option<String> {
-    let starts = host == Host::Claude && matches!(event.happening, Happening::Start(start) if start != Start::Resumed);
-    let slimmed = claude::slimmed(places::root_of(&event.dir).filter(|_| starts)?);
+    let starts = host.is_briefed() && matches!(event.happening, Happening::Start(start) if start != Start::Resumed);
+    let slimmed = host.slimmed(places::root_of(&event.dir).filter(|_| starts)?);
     (!slimmed.is_empty()).then(|| format!("Read this repository's rules before you act: {}", slimmed.join(", ")))
 }
 

@@ -1,10 +1,11 @@
 //! One event's way from the files to its reply: findings, state, decision, log.
 
-use crate::decision::{self, Circumstances, Mode, Outcome};
+use crate::decision::{self, Circumstances, Outcome};
 use crate::event::{Event, Happening, Reply, Start};
 use crate::host::Host;
 use crate::library::{Findings, Library};
 use crate::log;
+use crate::mode::Mode;
 use crate::places::{self, Places};
 use crate::state::Session;
 use crate::store::{self, Snapshot, StateFile};

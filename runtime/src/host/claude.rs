@@ -3,7 +3,7 @@
 use super::payload::{self, Payload, text};
 use super::transcript::row_with;
 use crate::action::{Action, Extent};
-use crate::event::{Body, Call, CallResult, Channel, Event, Happening, Outcome, Room, Start};
+use crate::event::{Body, Call, CallResult, Channel, Event, Happening, Outcome, ReplyLimit, Start};
 use crate::lockfile::Kind;
 use crate::{files, limits, places};
 use serde_json::Value;
@@ -21,7 +21,7 @@ pub(super) const EVENTS: &[&str] = &[
 ];
 
 pub const CHANNEL: Channel =
-    Channel { context: Room::Utf16(10_000), reason: Room::Utf16(50_000), can_ask: true, batches: true };
+    Channel { context: ReplyLimit::Utf16(10_000), reason: ReplyLimit::Utf16(50_000), can_ask: true, batches: true };
 
 pub const LOCAL_SETTINGS: &str = ".claude/settings.local.json";
 
@@ -36,7 +36,7 @@ pub(super) fn read(payload: &Payload, event: &mut Event) {
             _ => Start::Fresh,
         }),
         "SubagentStart" => Happening::Start(Start::Subagent),
-        "UserPromptSubmit" => payload.prompt(),
+        "UserPromptSubmit" => prompt(payload.prompt.clone().unwrap_or_default()),
         "PreToolUse" => Happening::Before(call()),
         "PostToolUse" => Happening::After(call(), outcome(payload)),
         "PostToolUseFailure" => Happening::After(call(), Outcome::Failed),
@@ -59,6 +59,11 @@ pub(super) fn read(payload: &Payload, event: &mut Event) {
     if let Some(path) = event.transcript.as_mut().filter(|_| !event.agent.is_empty()) {
         *path = path.with_extension("").join(format!("subagents/agent-{}.jsonl", event.agent));
     }
+}
+
+/// The end of a background task arrives as a prompt too.
+pub fn prompt(text: String) -> Happening {
+    if text.starts_with("<task-notification") { Happening::HostMessage(text) } else { Happening::Prompt(text) }
 }
 
 /// A command that ran into its time limit is moved to the background, and reported as a success.

@@ -3,7 +3,7 @@
 use super::payload::{self, Payload, text};
 use super::transcript::row_with;
 use crate::action::{Action, Extent};
-use crate::event::{Body, Channel, Event, Happening, Outcome, Room, Start};
+use crate::event::{Body, Channel, Event, Happening, Outcome, ReplyLimit, Start};
 use crate::lockfile::Kind;
 use crate::patch;
 use std::path::Path;
@@ -12,11 +12,15 @@ pub(super) const EVENTS: &[&str] =
     &["SessionStart", "SubagentStart", "UserPromptSubmit", "PreToolUse", "PostToolUse", "PostCompact", "Stop"];
 
 pub(super) fn read(payload: &Payload, event: &mut Event) {
-    event.channel =
-        Channel { context: Room::Bytes(10_000), reason: Room::Bytes(12_000), can_ask: false, batches: false };
+    event.channel = Channel {
+        context: ReplyLimit::Bytes(10_000),
+        reason: ReplyLimit::Bytes(12_000),
+        can_ask: false,
+        batches: false,
+    };
     // In code mode a script can swallow the reason for a denial, while context always arrives.
     if payload.tool_use_id.as_ref().is_some_and(|id| id.starts_with("exec-")) {
-        event.channel.reason = Room::None;
+        event.channel.reason = ReplyLimit::None;
     }
     let call = || payload.call(body(payload, &event.dir));
     event.happening = match (payload.hook_event_name.as_str(), payload.source.as_deref()) {
@@ -25,7 +29,7 @@ pub(super) fn read(payload: &Payload, event: &mut Event) {
         ("SessionStart", _) => Happening::Start(Start::Fresh),
         ("SubagentStart", _) => Happening::Start(Start::Subagent),
         ("PostCompact", _) => {
-            event.channel.context = Room::None;
+            event.channel.context = ReplyLimit::None;
             Happening::Start(Start::Compacted)
         }
         ("UserPromptSubmit", _) => payload.prompt(),

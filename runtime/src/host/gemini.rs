@@ -3,7 +3,7 @@
 use super::payload::{self, Payload, text};
 use super::transcript::{self, row_with};
 use crate::action::{Action, Extent};
-use crate::event::{Body, Channel, Event, Happening, Outcome, Room, Start};
+use crate::event::{Body, Channel, Event, Happening, Outcome, ReplyLimit, Start};
 use crate::files;
 use crate::fingerprint::Fingerprint;
 use crate::lockfile::Kind;
@@ -23,8 +23,8 @@ pub(super) fn read(payload: &Payload, event: &mut Event, home: Option<&Path>) {
         "AfterTool" => response["error"].is_null(),
         name => matches!(name, "BeforeAgent" | "AfterAgent"),
     };
-    let context = if carries_context { Room::Utf16(10_000) } else { Room::None };
-    event.channel = Channel { context, reason: Room::Utf16(30_000), can_ask: false, batches: false };
+    let context = if carries_context { ReplyLimit::Utf16(10_000) } else { ReplyLimit::None };
+    event.channel = Channel { context, reason: ReplyLimit::Utf16(30_000), can_ask: false, batches: false };
     event.happening = match payload.hook_event_name.as_str() {
         "SessionStart" if payload.source.as_deref() == Some("resume") => Happening::Start(Start::Resumed),
         "SessionStart" => Happening::Start(Start::Fresh),

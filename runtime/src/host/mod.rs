@@ -9,10 +9,21 @@ mod transcript;
 pub(crate) use gemini::Bookmark;
 
 use crate::event::{Event, Reply, Verdict};
+use crate::export;
 use payload::Payload;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
-use std::path::Path;
+use std::path::{Path, PathBuf};
+
+/// The files in which the hook can be registered.
+pub(crate) const SETTINGS: [&str; 4] =
+    [".claude/settings.json", claude::LOCAL_SETTINGS, ".codex/hooks.json", ".gemini/settings.json"];
+
+/// Where some host would find a skill, below a project or a home.
+pub(crate) fn skill_files(name: &str) -> impl Iterator<Item = String> {
+    let skills = [".claude", ".agents", ".codex", ".gemini"].map(|folder| format!("{folder}/skills/{name}/SKILL.md"));
+    skills.into_iter().chain([format!(".claude/commands/{name}.md")])
+}
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -50,6 +61,26 @@ impl Host {
     /// Whether subagents and compactions have to be inferred, with a [`Bookmark`].
     pub(crate) fn needs_bookmark(self) -> bool {
         self == Self::Gemini
+    }
+
+    /// Whether the hook gives it what is left of slimmed documents. The others load that from an export.
+    pub(crate) fn is_briefed(self) -> bool {
+        self == Self::Claude
+    }
+
+    /// The checkout in which the host was started, if it tells.
+    pub(crate) fn launch_root(self) -> Option<PathBuf> {
+        if self == Self::Claude { claude::launch_root() } else { None }
+    }
+
+    /// The documents of a checkout that this host does not load whole.
+    pub(crate) fn slimmed(self, root: &Path) -> Vec<String> {
+        match self {
+            Self::Claude => claude::slimmed(root),
+            Self::Codex => export::slimmed(root, &[export::AGENTS]),
+            // Its own file may import the other, or link to it.
+            Self::Gemini => export::slimmed(root, &[export::GEMINI, export::AGENTS]),
+        }
     }
 
     /// The event, and the host's name for it.

@@ -1,6 +1,6 @@
 //! What the agent is given at start-up in place of the slimmed documents.
 
-use super::{Owner, Shelf};
+use super::{Checkout, Owner};
 use crate::document::Document;
 use crate::lockfile::Rule;
 use crate::{files, limits, tokens};
@@ -45,22 +45,22 @@ impl Briefing {
 }
 
 /// With no lockfile, or a broken one, the remainders are simply the whole documents.
-pub fn briefing(shelf: &Shelf, slimmed: &[String]) -> Option<Briefing> {
+pub fn briefing(checkout: &Checkout, slimmed: &[String]) -> Option<Briefing> {
     if slimmed.is_empty() {
         return None;
     }
-    let own = shelf.books.iter().filter(|book| book.owner == Owner::Repository);
-    let rules: Vec<Rule> = own.flat_map(|book| book.rulebook.rules()).map(|(_, rule)| rule).collect();
+    let own = checkout.lockfiles.iter().filter(|lockfile| lockfile.owner == Owner::Repository);
+    let rules: Vec<Rule> = own.flat_map(|lockfile| lockfile.rulebook.rules()).map(|(_, rule)| rule).collect();
     let mut briefing = Briefing::default();
     let mut sources = slimmed.to_vec();
     for next in 0..limits::DOCUMENTS {
         let Some(source) = sources.get(next).cloned() else { break };
-        let path = files::inside(&shelf.root, &source);
+        let path = files::inside(&checkout.root, &source);
         let Ok(text) = path.and_then(|path| files::read_text(&path, limits::DOCUMENT_BYTES)) else { continue };
         let document = Document::new(&text);
         // A document that was imported since the slimming is given whole, since the host will not follow the import.
         briefing.add(&source, &document, if next < slimmed.len() { &rules } else { &[] });
-        for import in document.mentions().filter_map(|written| prose_named(&shelf.root, &source, &written)) {
+        for import in document.mentions().filter_map(|written| prose_named(&checkout.root, &source, &written)) {
             if !sources.contains(&import) {
                 sources.push(import);
             }

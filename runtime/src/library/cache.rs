@@ -1,6 +1,6 @@
 //! Keeps each lockfile's rulebook on disk, for as long as the files that it was built from look the same.
 
-use super::book::{Book, Documents};
+use super::open_lockfile::{Documents, OpenLockfile};
 use crate::fingerprint::Fingerprint;
 use crate::places::Places;
 use crate::rulebook::Rulebook;
@@ -42,7 +42,12 @@ impl Status {
     }
 }
 
-pub(super) fn load(lockfile: &Path, documents: Documents, places: Option<&Places>, cache: Cache) -> io::Result<Book> {
+pub(super) fn load(
+    lockfile: &Path,
+    documents: Documents,
+    places: Option<&Places>,
+    cache: Cache,
+) -> io::Result<OpenLockfile> {
     let status = lockfile.symlink_metadata()?;
     let status = Status::of(&match (status.is_symlink(), lockfile.parent()) {
         (true, Some(root)) => files::inside(root, lockfile)?.metadata()?,
@@ -51,16 +56,16 @@ pub(super) fn load(lockfile: &Path, documents: Documents, places: Option<&Places
     let origin = status.key.and(env!("RUNTIME_BUILD"));
     let path = places.map(|places| places.caches().join(Fingerprint::of_path(lockfile).to_string()));
     if let Some(rulebook) = path.as_deref().filter(|_| cache == Cache::Use).and_then(|path| open(path, origin)) {
-        return Ok(Book::with(documents, rulebook, path));
+        return Ok(OpenLockfile::with(documents, rulebook, path));
     }
     let text = files::read_text(lockfile, limits::LOCKFILE_BYTES)?;
     let path = path.filter(|_| status.is_settled);
-    let rulebook = Rulebook::build(&text, origin, |rule| path.is_some().then(|| documents.witness(rule)).flatten());
+    let rulebook = Rulebook::build(&text, origin, |rule| path.is_some().then(|| documents.span_check(rule)).flatten());
     if let Some(path) = &path {
         // Without a cache the hook is only slower.
         let _ = files::replace_private(path, rulebook.bytes());
     }
-    Ok(Book::with(documents, rulebook, None))
+    Ok(OpenLockfile::with(documents, rulebook, None))
 }
 
 fn open(path: &Path, origin: Fingerprint) -> Option<Rulebook> {

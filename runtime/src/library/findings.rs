@@ -1,11 +1,11 @@
 //! All that the files have to say about one event.
 
-use super::{Briefing, Shelf};
+use super::{Briefing, Checkout};
 use crate::action::Action;
 use crate::document::Freshness;
 use crate::fingerprint::Fingerprint;
 use crate::lockfile::{Delivery, Kind, Rule, Strength};
-use crate::rulebook::{Ranked, Role};
+use crate::rulebook::{Effect, Ranked};
 use std::path::PathBuf;
 
 #[derive(Default)]
@@ -30,11 +30,11 @@ pub struct Findings {
 
 impl Findings {
     /// The first checkout that has rules gives its root and its settings.
-    pub(super) fn consult(&mut self, shelf: &Shelf) {
-        self.notices.extend_from_slice(&shelf.faults);
-        if let (None, Some(book)) = (&self.root, shelf.books.first()) {
-            self.root = Some(shelf.root.clone());
-            self.delivery = book.rulebook.delivery().clone();
+    pub(super) fn consult(&mut self, checkout: &Checkout) {
+        self.notices.extend_from_slice(&checkout.faults);
+        if let (None, Some(lockfile)) = (&self.root, checkout.lockfiles.first()) {
+            self.root = Some(checkout.root.clone());
+            self.delivery = lockfile.rulebook.delivery().clone();
         }
     }
 }
@@ -79,6 +79,6 @@ impl Hit {
 pub struct Mark {
     pub id: String,
     pub key: Fingerprint,
-    pub role: Role,
+    pub effect: Effect,
     pub action: usize,
 }

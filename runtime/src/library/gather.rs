@@ -1,10 +1,9 @@
 //! From an event to its [`Findings`].
 
 use super::hits::Tense;
-use super::{Findings, Library, Reach, Shelf, briefing, guard, receipt};
+use super::{Checkout, Findings, Library, Reach, briefing, guard, receipt};
 use crate::action::Action;
 use crate::event::{Body, Event, Happening, Start};
-use crate::host::{Host, claude};
 use crate::lockfile::{Extra, Kind};
 
 impl Library {
@@ -15,13 +14,13 @@ impl Library {
 
     fn gather_once(&mut self, event: &Event) -> Findings {
         let mut findings = Findings::default();
-        let here = self.shelf(&event.dir);
+        let here = self.checkout(&event.dir);
         let moment = |kind, text: &str| Action::with_text(kind, &event.dir, text);
         let home = self.places.as_ref().map(|places| places.home.as_path());
         findings.watches_edits = here.watches(Kind::Finish);
-        let notes_calls = findings.watches_edits || here.books.iter().any(|book| book.rulebook.has_needs());
+        let notes_calls = findings.watches_edits || here.lockfiles.iter().any(|lockfile| lockfile.rulebook.has_needs());
         let actions = match &event.happening {
-            Happening::Before(call) if here.books.is_empty() && stays_put(&call.body) => Ok(Vec::new()),
+            Happening::Before(call) if here.lockfiles.is_empty() && stays_put(&call.body) => Ok(Vec::new()),
             Happening::Before(call) => call.actions(home).map(|mut actions| {
                 // Only the state knows the count, so every threshold is passed on.
                 actions
@@ -35,26 +34,28 @@ impl Library {
             _ => Ok(Vec::new()),
         };
         findings.actions = actions.unwrap_or_else(|too_large| {
-            findings.notices.extend((!here.books.is_empty()).then(|| format!("{too_large}, so it was not checked.")));
+            findings
+                .notices
+                .extend((!here.lockfiles.is_empty()).then(|| format!("{too_large}, so it was not checked.")));
             Vec::new()
         });
         findings.consult(&here);
         let tense = if matches!(event.happening, Happening::After(..)) { Tense::Done } else { Tense::Coming };
         self.match_actions(&mut findings, tense);
         let may_pin = match event.happening {
-            Happening::Start(_) | Happening::Prompt(_) | Happening::BatchEnd(_) => true,
+            Happening::Start(_) | Happening::Prompt(_) | Happening::HostMessage(_) | Happening::BatchEnd(_) => true,
             Happening::After(..) => !event.channel.batches,
             _ => false,
         };
         if may_pin {
-            for book in &here.books {
-                findings
-                    .pins
-                    .extend(book.rulebook.pins().iter().filter_map(|at| self.hit(&here, book, *at, Reach::Exact)));
+            for lockfile in &here.lockfiles {
+                findings.pins.extend(
+                    lockfile.rulebook.pins().iter().filter_map(|at| self.hit(&here, lockfile, *at, Reach::Exact)),
+                );
             }
         }
         if matches!(&event.happening, Happening::Prompt(text) if text.contains("nunchi allow")) {
-            let rules = here.books.iter().flat_map(|book| book.rulebook.rules());
+            let rules = here.lockfiles.iter().flat_map(|lockfile| lockfile.rulebook.rules());
             findings.ids = rules.map(|(_, rule)| rule.id).chain([guard::ID.to_owned()]).collect();
         }
         if let Happening::Start(start) = event.happening {
@@ -64,21 +65,20 @@ impl Library {
         findings
     }
 
-    fn gather_start(&mut self, here: &Shelf, start: Start, findings: &mut Findings) {
-        // The other hosts load the remainders themselves, from an export.
-        if self.host == Host::Claude {
-            let launch = claude::launch_root().map(|root| self.shelf(&root));
-            let briefed = |shelf: &Shelf| briefing(shelf, self.slimmed(shelf));
-            findings.briefing = launch.and_then(|shelf| briefed(&shelf)).or_else(|| briefed(here));
+    fn gather_start(&mut self, here: &Checkout, start: Start, findings: &mut Findings) {
+        if self.host.is_briefed() {
+            let launch = self.host.launch_root().map(|root| self.checkout(&root));
+            let briefed = |checkout: &Checkout| briefing(checkout, self.slimmed(checkout));
+            findings.briefing = launch.and_then(|checkout| briefed(&checkout)).or_else(|| briefed(here));
         }
         if findings.briefing.is_some() {
             findings.root.get_or_insert_with(|| here.root.clone());
         }
         if findings.hits.iter().any(|hit| hit.rule.with == Some(Extra::RecentRules)) {
-            for book in &here.books {
+            for lockfile in &here.lockfiles {
                 findings
                     .recallable
-                    .extend(book.rulebook.rules().filter_map(|(at, _)| self.hit(here, book, at, Reach::Exact)));
+                    .extend(lockfile.rulebook.rules().filter_map(|(at, _)| self.hit(here, lockfile, at, Reach::Exact)));
             }
         }
         if let (Start::Fresh | Start::Resumed, Some(places)) = (start, &self.places) {

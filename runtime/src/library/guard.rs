@@ -4,6 +4,7 @@ use super::{Hit, Reach};
 use crate::action::{Action, Extent};
 use crate::document::{DIRECTIVE, Document, Freshness};
 use crate::fingerprint::Fingerprint;
+use crate::host::SETTINGS;
 use crate::lockfile::{Kind, Rule, Strength};
 use crate::places::{CONFIG, LOCKFILE, Places};
 use crate::{files, limits};
@@ -13,8 +14,6 @@ use std::path::Path;
 pub(super) const ID: &str = "nunchi/controls";
 /// Each is searched for in the whole document.
 const MOST_PIECES: usize = 200;
-const SETTINGS: [&str; 4] =
-    [".claude/settings.json", ".claude/settings.local.json", ".codex/hooks.json", ".gemini/settings.json"];
 
 pub(super) fn hit(action: &Action, index: usize, path: &str, places: Option<&Places>) -> Option<Hit> {
     touches_controls(action, places).then(|| Hit {

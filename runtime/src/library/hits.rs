@@ -1,17 +1,15 @@
 //! From actions to the rules that they fire.
 
-use super::{Book, Findings, Hit, Library, Mark, Owner, Reach, Shelf, guard};
+use super::{Checkout, Findings, Hit, Library, Mark, OpenLockfile, Owner, Reach, guard};
 use crate::action::{Action, Extent};
 use crate::document::Freshness;
 use crate::fingerprint::Fingerprint;
 use crate::lockfile::{Kind, Rule, Strength};
-use crate::rulebook::{Match, Role, RuleRef};
-use crate::{files, limits};
+use crate::rulebook::{Effect, Match, RuleRef};
+use crate::{files, host, limits};
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 use std::rc::Rc;
-
-const SKILL_FOLDERS: [&str; 4] = [".claude/skills", ".agents/skills", ".codex/skills", ".gemini/skills"];
 
 /// Whether an action is about to happen or is being noted afterwards.
 #[derive(Clone, Copy, PartialEq)]
@@ -28,28 +26,30 @@ struct Placed {
 
 impl Library {
     pub(super) fn match_actions(&mut self, findings: &mut Findings, tense: Tense) {
-        let mut checkouts: Vec<(Rc<Shelf>, Vec<Placed>)> = Vec::new();
+        let mut checkouts: Vec<(Rc<Checkout>, Vec<Placed>)> = Vec::new();
         for (index, action) in findings.actions.iter_mut().enumerate() {
-            let shelf = self.shelf_for(action);
-            if shelf.books.is_empty() && shelf.faults.is_empty() {
+            let checkout = self.checkout_for(action);
+            if checkout.lockfiles.is_empty() && checkout.faults.is_empty() {
                 continue;
             }
-            if tense == Tense::Coming && self.fixed.is_none() && (shelf.watches(action.kind) || guard::compares(action))
+            if tense == Tense::Coming
+                && self.fixed.is_none()
+                && (checkout.watches(action.kind) || guard::compares(action))
             {
                 inspect(action);
             }
-            let placed = Placed { index, path: shelf.path_of(action) };
-            match checkouts.iter_mut().find(|(known, _)| Rc::ptr_eq(known, &shelf)) {
+            let placed = Placed { index, path: checkout.path_of(action) };
+            match checkouts.iter_mut().find(|(known, _)| Rc::ptr_eq(known, &checkout)) {
                 Some((_, members)) => members.push(placed),
-                None => checkouts.push((shelf, vec![placed])),
+                None => checkouts.push((checkout, vec![placed])),
             }
         }
-        for (shelf, members) in checkouts {
-            findings.consult(&shelf);
-            for book in &shelf.books {
-                self.match_book(&shelf, book, &members, findings, tense);
+        for (checkout, members) in checkouts {
+            findings.consult(&checkout);
+            for lockfile in &checkout.lockfiles {
+                self.match_lockfile(&checkout, lockfile, &members, findings, tense);
             }
-            if tense == Tense::Coming && !shelf.books.is_empty() {
+            if tense == Tense::Coming && !checkout.lockfiles.is_empty() {
                 let guarded = |Placed { index, path }: &Placed| {
                     guard::hit(&findings.actions[*index], *index, path, self.places.as_ref())
                 };
@@ -59,24 +59,32 @@ impl Library {
     }
 
     /// The rules of the file's own checkout, or else those of the directory.
-    fn shelf_for(&mut self, action: &Action) -> Rc<Shelf> {
-        let of_file = action.file.as_deref().and_then(Path::parent).map(|folder| self.shelf(folder));
-        let has_own_rules =
-            |shelf: &Rc<Shelf>| !shelf.faults.is_empty() || shelf.books.iter().any(|book| book.owner != Owner::User);
-        of_file.filter(has_own_rules).unwrap_or_else(|| self.shelf(&action.dir))
+    fn checkout_for(&mut self, action: &Action) -> Rc<Checkout> {
+        let of_file = action.file.as_deref().and_then(Path::parent).map(|folder| self.checkout(folder));
+        let has_own_rules = |checkout: &Rc<Checkout>| {
+            !checkout.faults.is_empty() || checkout.lockfiles.iter().any(|lockfile| lockfile.owner != Owner::User)
+        };
+        of_file.filter(has_own_rules).unwrap_or_else(|| self.checkout(&action.dir))
     }
 
-    fn match_book(&self, shelf: &Shelf, book: &Book, members: &[Placed], findings: &mut Findings, tense: Tense) {
+    fn match_lockfile(
+        &self,
+        checkout: &Checkout,
+        lockfile: &OpenLockfile,
+        members: &[Placed],
+        findings: &mut Findings,
+        tense: Tense,
+    ) {
         let Findings { actions, hits, marks, .. } = findings;
         // A rule fires for the first action that matches it, however often the call repeats itself.
         let (mut exact, mut broad) = (BTreeMap::new(), BTreeMap::new());
         let mut competing: Vec<Match> = Vec::new();
         for placed in members {
-            for found in book.rulebook.matches(&actions[placed.index], &placed.path) {
-                if found.role != Role::Fires {
-                    let (role, action) = (found.role, placed.index);
-                    let mark = |rule: Rule| Mark { key: key(shelf, &rule), id: rule.id, role, action };
-                    marks.extend(book.rulebook.rule_without_triggers(found.rule).map(mark));
+            for found in lockfile.rulebook.matches(&actions[placed.index], &placed.path) {
+                if found.effect != Effect::Fires {
+                    let (effect, action) = (found.effect, placed.index);
+                    let mark = |rule: Rule| Mark { key: key(checkout, &rule), id: rule.id, effect, action };
+                    marks.extend(lockfile.rulebook.rule_without_triggers(found.rule).map(mark));
                 } else if tense == Tense::Coming {
                     let firsts = if found.weight == 0 { &mut exact } else { &mut broad };
                     let first: &Placed = firsts.entry(found.rule).or_insert(placed);
@@ -86,8 +94,8 @@ impl Library {
         }
         let words =
             members.iter().flat_map(|Placed { index, path }| [path, &actions[*index].line, &actions[*index].text]);
-        let ranking = book.rulebook.rank(&competing, words.map(String::as_str)).into_iter();
-        let ranking = ranking.filter(|ranked| ranked.within_budget || !self.slimmed(shelf).is_empty());
+        let ranking = lockfile.rulebook.rank(&competing, words.map(String::as_str)).into_iter();
+        let ranking = ranking.filter(|ranked| ranked.within_budget || !self.slimmed(checkout).is_empty());
         let broad = ranking.filter_map(|ranked| Some((ranked.rule, *broad.get(&ranked.rule)?, Reach::Broad(ranked))));
         let mut exact: Vec<_> = exact.into_iter().map(|(at, placed)| (at, placed, Reach::Exact)).collect();
         exact.sort_by_key(|(_, placed, _)| placed.index);
@@ -95,7 +103,7 @@ impl Library {
         for (at, Placed { index, path }, reach) in exact.into_iter().chain(broad).filter(|(at, ..)| taken.insert(*at)) {
             let action = &actions[*index];
             let subject = [action.program(), &action.name, if action.file.is_some() { path } else { "" }].concat();
-            hits.extend(self.hit(shelf, book, at, reach).map(|hit| Hit {
+            hits.extend(self.hit(checkout, lockfile, at, reach).map(|hit| Hit {
                 action: *index,
                 kind: action.kind,
                 subject,
@@ -105,45 +113,44 @@ impl Library {
     }
 
     /// None if the rule is muted, lost the ranking, or has nothing to say.
-    pub(super) fn hit(&self, shelf: &Shelf, book: &Book, at: RuleRef, reach: Reach) -> Option<Hit> {
+    pub(super) fn hit(&self, checkout: &Checkout, lockfile: &OpenLockfile, at: RuleRef, reach: Reach) -> Option<Hit> {
         let rule = match reach {
-            Reach::Broad(_) if self.only_delivers => book.rulebook.rule_without_triggers(at),
-            _ => book.rulebook.rule(at),
+            Reach::Broad(_) if self.only_delivers => lockfile.rulebook.rule_without_triggers(at),
+            _ => lockfile.rulebook.rule(at),
         }?;
-        let slimmed =
-            rule.slimmed.filter(|_| book.owner == Owner::Repository && self.slimmed(shelf).contains(&rule.source));
+        let slimmed = rule
+            .slimmed
+            .filter(|_| lockfile.owner == Owner::Repository && self.slimmed(checkout).contains(&rule.source));
         let mut strength = match reach {
             Reach::Exact => rule.strength.max(slimmed.unwrap_or_default()),
             Reach::Broad(ranked) => {
                 slimmed.or(ranked.within_budget.then_some(Strength::Inject))?.min(Strength::RequireRead)
             }
         };
-        if self.muted(shelf).contains(&rule.id) {
+        if self.muted(checkout).contains(&rule.id) {
             return None;
         }
-        let (mut runs, freshness) = book.passage_at(at, &rule);
+        let (mut runs, freshness) = lockfile.passage_at(at, &rule);
         if freshness != Freshness::Intact {
             strength = strength.min(Strength::RequireRead);
         }
-        if !rule.skill.is_empty() && self.has_skill(shelf, &rule.skill) {
+        if !rule.skill.is_empty() && self.has_skill(checkout, &rule.skill) {
             runs.push(format!("Use the `{}` skill for this.", rule.skill));
         }
         let has_news = runs.iter().any(|run| !run.is_empty()) || freshness != Freshness::Intact;
-        let (key, kind, subject) = (key(shelf, &rule), Kind::default(), String::new());
+        let (key, kind, subject) = (key(checkout, &rule), Kind::default(), String::new());
         has_news.then_some(Hit { rule, key, runs, freshness, strength, reach, action: 0, kind, subject })
     }
 
-    fn has_skill(&self, shelf: &Shelf, name: &str) -> bool {
-        let bases = [Some(&shelf.root), self.places.as_ref().map(|places| &places.home)];
-        let files = SKILL_FOLDERS.map(|folder| format!("{folder}/{name}/SKILL.md"));
-        let files = files.into_iter().chain([format!(".claude/commands/{name}.md")]);
+    fn has_skill(&self, checkout: &Checkout, name: &str) -> bool {
+        let bases = [Some(&checkout.root), self.places.as_ref().map(|places| &places.home)];
         !name.contains("..")
-            && files.into_iter().any(|file| bases.iter().flatten().any(|base| base.join(&file).is_file()))
+            && host::skill_files(name).any(|file| bases.iter().flatten().any(|base| base.join(&file).is_file()))
     }
 }
 
-fn key(shelf: &Shelf, rule: &Rule) -> Fingerprint {
-    Fingerprint::of_path(&shelf.root).and(&rule.id)
+fn key(checkout: &Checkout, rule: &Rule) -> Fingerprint {
+    Fingerprint::of_path(&checkout.root).and(&rule.id)
 }
 
 /// What only the file system knows: whether a file is new or a folder, what it already holds, and how large it is.

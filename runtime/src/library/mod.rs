@@ -1,26 +1,26 @@
 //! The edge between an event and the files: finds the lockfiles that apply and gathers what a decision needs.
 
-mod book;
 mod briefing;
 mod cache;
 mod findings;
 mod gather;
 mod guard;
 mod hits;
+mod open_lockfile;
 pub mod receipt;
 
-pub use book::{Book, Owner};
 pub use briefing::{Briefing, briefing};
 pub use findings::{Findings, Hit, Mark, Reach};
+pub use open_lockfile::{OpenLockfile, Owner};
 
 use crate::action::Action;
-use crate::host::{Host, claude};
+use crate::files;
+use crate::host::Host;
 use crate::lockfile::{Flaw, Kind};
 use crate::places::{self, LOCKFILE, Places};
 use crate::preferences::Preferences;
-use crate::{export, files};
-use book::Documents;
 use cache::Cache;
+use open_lockfile::Documents;
 use std::cell::OnceCell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::io;
@@ -34,28 +34,28 @@ pub struct Library {
     /// Whether hits are only for sending, so that the many broad ones can do without their triggers.
     only_delivers: bool,
     /// Set where the rules are given rather than found, and the working tree may have moved on since the calls.
-    fixed: Option<Rc<Shelf>>,
-    shelves: BTreeMap<PathBuf, Rc<Shelf>>,
-    by_folder: BTreeMap<PathBuf, Rc<Shelf>>,
+    fixed: Option<Rc<Checkout>>,
+    checkouts: BTreeMap<PathBuf, Rc<Checkout>>,
+    by_folder: BTreeMap<PathBuf, Rc<Checkout>>,
     preferences: OnceCell<Result<Preferences, String>>,
 }
 
 /// The lockfiles that apply in one checkout.
-pub struct Shelf {
+pub struct Checkout {
     pub root: PathBuf,
-    pub books: Vec<Book>,
+    pub lockfiles: Vec<OpenLockfile>,
     faults: Vec<String>,
     slimmed: OnceCell<Vec<String>>,
     muted: OnceCell<BTreeSet<String>>,
 }
 
-impl Shelf {
-    fn new(root: &Path, books: Vec<Book>) -> Self {
-        Self { root: root.to_owned(), books, faults: Vec::new(), slimmed: OnceCell::new(), muted: OnceCell::new() }
+impl Checkout {
+    fn new(root: &Path, lockfiles: Vec<OpenLockfile>) -> Self {
+        Self { root: root.to_owned(), lockfiles, faults: Vec::new(), slimmed: OnceCell::new(), muted: OnceCell::new() }
     }
 
     fn watches(&self, kind: Kind) -> bool {
-        self.books.iter().any(|book| book.rulebook.watches(kind))
+        self.lockfiles.iter().any(|lockfile| lockfile.rulebook.watches(kind))
     }
 
     /// With forward slashes; a folder ends in one. Outside the checkout it stays absolute.
@@ -69,14 +69,14 @@ impl Shelf {
 
 impl Library {
     pub fn new(places: Option<Places>, host: Host) -> Self {
-        let (shelves, by_folder) = Default::default();
+        let (checkouts, by_folder) = Default::default();
         Self {
             places,
             host,
             cache: Cache::Use,
             only_delivers: false,
             fixed: None,
-            shelves,
+            checkouts,
             by_folder,
             preferences: OnceCell::new(),
         }
@@ -86,50 +86,54 @@ impl Library {
         Self { only_delivers: true, ..Self::new(places, host) }
     }
 
-    /// These books for every action, with `slimmed` taken as slimmed. Touches no state and no cache.
-    pub fn fixed(root: &Path, books: Vec<Book>, slimmed: Vec<String>) -> Self {
-        let shelf = Shelf { slimmed: slimmed.into(), ..Shelf::new(root, books) };
-        Self { fixed: Some(Rc::new(shelf)), ..Self::new(None, Host::Claude) }
+    /// These lockfiles for every action, with `slimmed` taken as slimmed. Touches no state and no cache.
+    pub fn fixed(root: &Path, lockfiles: Vec<OpenLockfile>, slimmed: Vec<String>) -> Self {
+        let checkout = Checkout { slimmed: slimmed.into(), ..Checkout::new(root, lockfiles) };
+        Self { fixed: Some(Rc::new(checkout)), ..Self::new(None, Host::default()) }
     }
 
-    pub fn shelf(&mut self, folder: &Path) -> Rc<Shelf> {
+    pub fn checkout(&mut self, folder: &Path) -> Rc<Checkout> {
         if let Some(known) = self.fixed.as_ref().or(self.by_folder.get(folder)) {
             return Rc::clone(known);
         }
         let root = places::root_of(folder).unwrap_or(folder);
-        let shelf = self.shelves.get(root).cloned().unwrap_or_else(|| Rc::new(self.load(root)));
-        self.shelves.insert(root.to_owned(), Rc::clone(&shelf));
-        self.by_folder.insert(folder.to_owned(), Rc::clone(&shelf));
-        shelf
+        let checkout = self.checkouts.get(root).cloned().unwrap_or_else(|| Rc::new(self.load(root)));
+        self.checkouts.insert(root.to_owned(), Rc::clone(&checkout));
+        self.by_folder.insert(folder.to_owned(), Rc::clone(&checkout));
+        checkout
     }
 
-    fn load(&self, root: &Path) -> Shelf {
-        let mut shelf = Shelf::new(root, Vec::new());
-        let mut lockfiles = vec![(Owner::Repository, root.join(LOCKFILE), root)];
+    fn load(&self, root: &Path) -> Checkout {
+        let mut checkout = Checkout::new(root, Vec::new());
+        let mut paths = vec![(Owner::Repository, root.join(LOCKFILE), root)];
         if let Some(places) = &self.places {
-            lockfiles.push((Owner::Local, places.local_lockfile(root), root));
-            lockfiles.push((Owner::User, places.user_lockfile(), &places.home));
+            paths.push((Owner::Local, places.local_lockfile(root), root));
+            paths.push((Owner::User, places.user_lockfile(), &places.home));
         }
-        for (owner, path, base) in lockfiles {
+        for (owner, path, base) in paths {
             match cache::load(&path, Documents::new(owner, base), self.places.as_ref(), self.cache) {
-                Ok(book) => {
+                Ok(lockfile) => {
                     let fault = |flaw: &Flaw| format!("{} {flaw}. Rules that can be read still apply.", path.display());
-                    shelf.faults.extend(book.rulebook.flaws().first().map(fault));
-                    shelf.books.push(book);
+                    checkout.faults.extend(lockfile.rulebook.flaws().first().map(fault));
+                    checkout.lockfiles.push(lockfile);
                 }
                 Err(error) if matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) => {}
                 Err(error) if owner != Owner::Repository && error.kind() == io::ErrorKind::PermissionDenied => {}
                 Err(error) => {
-                    shelf.faults.push(format!("cannot read {}: {error}. Its rules do not apply.", path.display()))
+                    checkout.faults.push(format!("cannot read {}: {error}. Its rules do not apply.", path.display()))
                 }
             }
         }
-        shelf
+        checkout
     }
 
     /// If a cache has proved corrupt, forgets everything, so that the next look rebuilds it.
     fn discard_if_damaged(&mut self) -> bool {
-        let damaged = self.shelves.values().flat_map(|shelf| &shelf.books).any(|book| book.rulebook.is_damaged());
+        let damaged = self
+            .checkouts
+            .values()
+            .flat_map(|checkout| &checkout.lockfiles)
+            .any(|lockfile| lockfile.rulebook.is_damaged());
         if damaged {
             *self = Self { cache: Cache::Replace, ..Self::new(self.places.take(), self.host) };
         }
@@ -141,22 +145,17 @@ impl Library {
         self.preferences.get_or_init(|| Preferences::load(places)).as_ref().ok()
     }
 
-    fn muted<'a>(&self, shelf: &'a Shelf) -> &'a BTreeSet<String> {
-        shelf.muted.get_or_init(|| {
+    fn muted<'a>(&self, checkout: &'a Checkout) -> &'a BTreeSet<String> {
+        checkout.muted.get_or_init(|| {
             let muted = self.preferences().map(|preferences| &preferences.muted).filter(|muted| !muted.is_empty());
             muted
-                .and_then(|all| all.get(&files::slashes(&places::main_checkout(&shelf.root))))
+                .and_then(|all| all.get(&files::slashes(&places::main_checkout(&checkout.root))))
                 .cloned()
                 .unwrap_or_default()
         })
     }
 
-    fn slimmed<'a>(&self, shelf: &'a Shelf) -> &'a [String] {
-        shelf.slimmed.get_or_init(|| match self.host {
-            Host::Claude => claude::slimmed(&shelf.root),
-            Host::Codex => export::slimmed(&shelf.root, &[export::AGENTS]),
-            // Its own file may import the other, or link to it.
-            Host::Gemini => export::slimmed(&shelf.root, &[export::GEMINI, export::AGENTS]),
-        })
+    fn slimmed<'a>(&self, checkout: &'a Checkout) -> &'a [String] {
+        checkout.slimmed.get_or_init(|| self.host.slimmed(&checkout.root))
     }
 }

@@ -2,7 +2,7 @@
 //!
 //! A lockfile holds no hashes, so it cannot show that a rule was added. A receipt in the state directory can.
 
-use super::Shelf;
+use super::Checkout;
 use crate::document::Freshness;
 use crate::fingerprint::Fingerprint;
 use crate::places::{LOCKFILE, Places};
@@ -32,22 +32,26 @@ pub fn write<'a>(places: &Places, root: &Path, inputs: impl Iterator<Item = &'a 
     files::replace_private(&places.receipt(root), &serde_json::to_vec(&receipt)?)
 }
 
-pub(super) fn notice(places: &Places, shelf: &Shelf) -> Option<String> {
-    shelf.books.first()?;
-    let receipt = files::read_bytes(&places.receipt(&shelf.root), limits::STATE_BYTES).ok();
+pub(super) fn notice(places: &Places, checkout: &Checkout) -> Option<String> {
+    checkout.lockfiles.first()?;
+    let receipt = files::read_bytes(&places.receipt(&checkout.root), limits::STATE_BYTES).ok();
     let receipt = receipt.and_then(|bytes| serde_json::from_slice::<Receipt>(&bytes).ok());
     // A receipt for another lockfile, as after a pull, says nothing about this one.
-    let receipt = receipt.filter(|receipt| receipt.v == VERSION && receipt.lockfile == content(&shelf.root, LOCKFILE));
-    let unchecked = shelf.books.iter().filter(|book| receipt.is_none() || book.owner == super::Owner::User);
+    let receipt =
+        receipt.filter(|receipt| receipt.v == VERSION && receipt.lockfile == content(&checkout.root, LOCKFILE));
+    let unchecked =
+        checkout.lockfiles.iter().filter(|lockfile| receipt.is_none() || lockfile.owner == super::Owner::User);
     let mut changed: Vec<String> = unchecked
-        .flat_map(|book| book.rulebook.rules().filter(|(at, rule)| book.passage_at(*at, rule).1 != Freshness::Intact))
+        .flat_map(|lockfile| {
+            lockfile.rulebook.rules().filter(|(at, rule)| lockfile.passage_at(*at, rule).1 != Freshness::Intact)
+        })
         .map(|(_, rule)| rule.source)
         .collect();
     let inputs = receipt.into_iter().flat_map(|receipt| receipt.inputs);
-    changed.extend(inputs.filter(|(name, then)| content(&shelf.root, name) != *then).map(|(name, _)| name));
+    changed.extend(inputs.filter(|(name, then)| content(&checkout.root, name) != *then).map(|(name, _)| name));
     changed.dedup();
-    let now = |all: Fingerprint, name: &String| all.and(name).and(content(&shelf.root, name).to_string());
-    let change = changed.iter().fold(Fingerprint::of_path(&shelf.root), now);
+    let now = |all: Fingerprint, name: &String| all.and(name).and(content(&checkout.root, name).to_string());
+    let change = changed.iter().fold(Fingerprint::of_path(&checkout.root), now);
     (!changed.is_empty() && store::is_due(places, &format!("changed-{change}"), Duration::MAX))
         .then(|| format!("{} changed since the last compile; run `nunchi compile`.", changed.join(", ")))
 }

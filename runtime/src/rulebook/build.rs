@@ -2,7 +2,7 @@
 
 use super::image::{Image, Record, Writer};
 use super::words::{self, Word};
-use super::{Card, Entry, Header, Role, RuleRef, Rulebook, Stored, Witness, matcher, prefilter, ranking};
+use super::{Effect, Entry, Header, PassageProfile, RuleRef, Rulebook, SpanCheck, Stored, matcher, prefilter, ranking};
 use crate::fingerprint::Fingerprint;
 use crate::lockfile::{self, Field, Kind, Preamble, Rule, Sense, Trigger};
 use crate::pattern::{self, AnyOf, Strategy};
@@ -36,10 +36,10 @@ impl Rulebook {
         Self::build(lockfile, Fingerprint::default(), |_| None)
     }
 
-    pub(crate) fn build(lockfile: &str, origin: Fingerprint, witness: impl Fn(&Rule) -> Option<Witness>) -> Self {
+    pub(crate) fn build(lockfile: &str, origin: Fingerprint, span_check: impl Fn(&Rule) -> Option<SpanCheck>) -> Self {
         let mut builder = Builder::default();
         let (preamble, mut flaws) =
-            lockfile::read_each(lockfile, |preamble, rule| builder.add_rule(preamble, &rule, witness(&rule)));
+            lockfile::read_each(lockfile, |preamble, rule| builder.add_rule(preamble, &rule, span_check(&rule)));
         flaws.truncate(MOST_FLAWS);
         let Builder { mut writer, header, indexes, rules, passages_with, characters, .. } = builder;
         let header = Header {
@@ -58,26 +58,26 @@ impl Rulebook {
 }
 
 impl Builder {
-    fn add_rule(&mut self, preamble: &Preamble, rule: &Rule, witness: Option<Witness>) -> Result<(), String> {
-        let triggers = roles(rule);
+    fn add_rule(&mut self, preamble: &Preamble, rule: &Rule, span_check: Option<SpanCheck>) -> Result<(), String> {
+        let triggers = effects(rule);
         // All patterns are checked first, so that a rule is enforced whole or not at all.
         for (_, _, source) in triggers.iter().flat_map(|(_, trigger)| trigger.conditions()) {
             self.pattern(preamble, source).map_err(|cause| format!("rule {}: {cause}", rule.id))?;
         }
-        let at = self.store(rule, witness).map_err(|error| error.to_string())?;
-        let card = self.add_card(rule);
+        let at = self.store(rule, span_check).map_err(|error| error.to_string())?;
+        let profile = self.add_profile(rule);
         self.rules.push(at);
         self.header.pins.extend(rule.pin.then_some(at));
         self.header.has_needs |= !rule.needs.is_empty();
-        for (role, trigger) in &triggers {
+        for (effect, trigger) in &triggers {
             let analyse = |(field, sense, source)| Ok((field, sense, self.pattern(preamble, source)?));
             let conditions: Vec<_> = trigger.conditions().map(analyse).collect::<Result<_, String>>()?;
             let positive = || conditions.iter().filter(|(_, sense, _)| *sense == Sense::Must);
-            let scoped = matches!(role, Role::Fires | Role::Outdates);
+            let scoped = matches!(effect, Effect::Fires | Effect::Outdates);
             let entry = self.writer.add(&Entry {
                 rule: at,
-                card,
-                role: *role,
+                profile,
+                effect: *effect,
                 weight: trigger.weight,
                 new: trigger.new,
                 at_least: trigger.at_least,
@@ -92,13 +92,13 @@ impl Builder {
         Ok(())
     }
 
-    fn store(&mut self, rule: &Rule, witness: Option<Witness>) -> serde_json::Result<RuleRef> {
+    fn store(&mut self, rule: &Rule, span_check: Option<SpanCheck>) -> serde_json::Result<RuleRef> {
         let triggers = self.writer.add_bytes(&serde_json::to_vec(&rule.triggers)?);
         let json = &serde_json::to_string(&Rule { triggers: Vec::new(), ..rule.clone() })?;
-        Ok(RuleRef(self.writer.add(&Stored { witness, json, triggers })))
+        Ok(RuleRef(self.writer.add(&Stored { span_check, json, triggers })))
     }
 
-    fn add_card(&mut self, rule: &Rule) -> Record {
+    fn add_profile(&mut self, rule: &Rule) -> Record {
         let competes = rule.triggers.iter().any(|trigger| !trigger.is_exact());
         let length = |text: &String| text.chars().count() as u32;
         let characters = rule.text.last().map_or(0, length);
@@ -114,7 +114,7 @@ impl Builder {
             }
         }
         let passage = rule.text.iter().fold(Fingerprint::of(&rule.source), Fingerprint::and);
-        self.writer.add(&Card { passage, frame, frame_characters, characters, words: &bytes })
+        self.writer.add(&PassageProfile { passage, frame, frame_characters, characters, words: &bytes })
     }
 
     fn pattern(&mut self, preamble: &Preamble, written: &str) -> Result<Rc<Analysed>, String> {
@@ -136,13 +136,13 @@ impl Builder {
 }
 
 /// Everything that a rule watches for is a trigger; only what a match means differs.
-fn roles(rule: &Rule) -> Vec<(Role, Trigger)> {
-    let mut roles: Vec<_> = rule.triggers.iter().map(|trigger| (Role::Fires, trigger.clone())).collect();
+fn effects(rule: &Rule) -> Vec<(Effect, Trigger)> {
+    let mut effects: Vec<_> = rule.triggers.iter().map(|trigger| (Effect::Fires, trigger.clone())).collect();
     for (index, need) in rule.needs.iter().enumerate() {
         match &need.by {
-            Some(trigger) => roles.push((Role::Meets(index), trigger.clone())),
+            Some(trigger) => effects.push((Effect::Meets(index), trigger.clone())),
             // What the agent wrote itself, it knows.
-            None => roles.extend([Kind::Read, Kind::Write].map(|kind| (Role::Meets(index), Trigger::on(kind)))),
+            None => effects.extend([Kind::Read, Kind::Write].map(|kind| (Effect::Meets(index), Trigger::on(kind)))),
         }
     }
     if rule.needs.iter().any(|need| need.by.as_ref().is_some_and(|by| by.on == Kind::Command)) {
@@ -152,10 +152,10 @@ fn roles(rule: &Rule) -> Vec<(Role, Trigger)> {
             not_path: lockfile::Patterns::clone(&not_path),
             ..Trigger::on(on)
         };
-        roles.extend([Kind::Write, Kind::Delete].map(|kind| (Role::Outdates, edit(kind))));
+        effects.extend([Kind::Write, Kind::Delete].map(|kind| (Effect::Outdates, edit(kind))));
     }
     if !rule.lifted_by.is_empty() {
-        roles.push((Role::Lifts, Trigger { text: rule.lifted_by.clone(), ..Trigger::on(Kind::Prompt) }));
+        effects.push((Effect::Lifts, Trigger { text: rule.lifted_by.clone(), ..Trigger::on(Kind::Prompt) }));
     }
-    roles
+    effects
 }

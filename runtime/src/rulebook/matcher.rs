@@ -14,7 +14,7 @@ use std::path::Path;
 
 /// What a match means for its rule.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Role {
+pub enum Effect {
     Fires,
     /// The action is the rule's need with this index.
     Meets(usize),
@@ -25,9 +25,9 @@ pub enum Role {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Match {
     pub rule: RuleRef,
-    pub role: Role,
+    pub effect: Effect,
     pub weight: u8,
-    pub(super) card: Record,
+    pub(super) profile: Record,
 }
 
 pub(super) type Regexes = RefCell<BTreeMap<Record, Option<Regex>>>;
@@ -73,7 +73,7 @@ impl Rulebook {
                     && (entry.weight == 0 || !action.only_looks)
                     && entry.conditions.iter().all(|condition| holds(entry, *condition))
             })
-            .map(|entry| Match { rule: entry.rule, role: entry.role, weight: entry.weight, card: entry.card })
+            .map(|entry| Match { rule: entry.rule, effect: entry.effect, weight: entry.weight, profile: entry.profile })
             .collect()
     }
 

@@ -7,7 +7,7 @@ mod prefilter;
 mod ranking;
 mod words;
 
-pub use matcher::{Match, Role};
+pub use matcher::{Effect, Match};
 pub use ranking::Ranked;
 
 use crate::fingerprint::Fingerprint;
@@ -28,7 +28,7 @@ pub struct RuleRef(Record);
 
 /// What a rule's document was like when the rulebook was built.
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
-pub(crate) struct Witness {
+pub(crate) struct SpanCheck {
     pub document: Fingerprint,
     /// Whether the passage then stood there exactly as it is locked.
     pub is_verbatim: bool,
@@ -55,7 +55,7 @@ struct Header {
 /// One rule. JSON, because its serde form leaves out what is unset, which postcard cannot read back.
 #[derive(Serialize, Deserialize)]
 struct Stored<'a> {
-    witness: Option<Witness>,
+    span_check: Option<SpanCheck>,
     /// All but its triggers, which are most of its bytes and are seldom needed.
     json: &'a str,
     triggers: Record,
@@ -65,8 +65,8 @@ struct Stored<'a> {
 #[derive(Serialize, Deserialize)]
 struct Entry<'a> {
     rule: RuleRef,
-    card: Record,
-    role: Role,
+    profile: Record,
+    effect: Effect,
     weight: u8,
     new: Option<bool>,
     at_least: u64,
@@ -80,7 +80,7 @@ struct Entry<'a> {
 
 /// What ranking needs to know of a rule.
 #[derive(Serialize, Deserialize)]
-struct Card<'a> {
+struct PassageProfile<'a> {
     passage: Fingerprint,
     characters: u32,
     /// The heading and lead-ins, which go out once for all the passages under them.
@@ -138,8 +138,8 @@ impl Rulebook {
         self.image.vouch(serde_json::from_str(self.image.get::<Stored>(rule.0)?.json).ok())
     }
 
-    pub(crate) fn witness(&self, rule: RuleRef) -> Option<Witness> {
-        self.image.get::<Stored>(rule.0)?.witness
+    pub(crate) fn span_check(&self, rule: RuleRef) -> Option<SpanCheck> {
+        self.image.get::<Stored>(rule.0)?.span_check
     }
 
     pub fn rules(&self) -> impl Iterator<Item = (RuleRef, Rule)> {

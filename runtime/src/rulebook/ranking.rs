@@ -1,7 +1,7 @@
 //! Broad matches compete for a budget: by their triggers' weights, and by the words that they share with the call.
 
 use super::words::{self, Word};
-use super::{Card, Match, Role, RuleRef, Rulebook};
+use super::{Effect, Match, PassageProfile, RuleRef, Rulebook};
 use crate::fingerprint::Fingerprint;
 use std::collections::BTreeMap;
 
@@ -38,8 +38,8 @@ fn word_of(row: &[u8; 5]) -> Word {
 impl Rulebook {
     /// Best first. Nothing here depends on what was sent before, so the same call always ranks the same.
     pub fn rank<'a>(&self, matches: &[Match], call: impl Iterator<Item = &'a str>) -> Vec<Ranked> {
-        let firing = || matches.iter().filter(|found| found.role == Role::Fires);
-        let card = |found: &Match| self.image.get::<Card>(found.card);
+        let firing = || matches.iter().filter(|found| found.effect == Effect::Fires);
+        let profile = |found: &Match| self.image.get::<PassageProfile>(found.profile);
         let mut weights: BTreeMap<RuleRef, (&Match, u32)> = BTreeMap::new();
         for found in firing().filter(|found| found.weight > 0) {
             weights.entry(found.rule).or_insert((found, 0)).1 += u32::from(found.weight);
@@ -56,39 +56,40 @@ impl Rulebook {
             let passages = rarities.binary_search_by_key(&word_of(row), word_of).map_or(1, |at| rarities[at][4]);
             f32::from(row[4]) / f32::from(passages).sqrt()
         };
-        let mut ranked: Vec<(Ranked, Card)> = Vec::new();
+        let mut ranked: Vec<(Ranked, PassageProfile)> = Vec::new();
         for (rule, (found, weight)) in weights {
-            let Some(card) = card(found) else { continue };
-            let shared = card.words.as_chunks::<5>().0.iter().filter(|row| said.binary_search(&word_of(row)).is_ok());
+            let Some(profile) = profile(found) else { continue };
+            let shared =
+                profile.words.as_chunks::<5>().0.iter().filter(|row| said.binary_search(&word_of(row)).is_ok());
             let shared_words = shared.map(worth).fold(0.0, |sum, worth| sum + worth);
 
             let score = weight as f32 + WORD_WORTH * shared_words;
             if weight > 1 || shared_words >= FEWEST_WORDS {
-                ranked.push((Ranked { rule, weight, shared_words, score, within_budget: false }, card));
+                ranked.push((Ranked { rule, weight, shared_words, score, within_budget: false }, profile));
             }
         }
         let mut best: BTreeMap<Fingerprint, f32> = BTreeMap::new();
-        for (ranked, card) in &ranked {
-            best.entry(card.frame).and_modify(|best| *best = best.max(ranked.score)).or_insert(ranked.score);
+        for (ranked, profile) in &ranked {
+            best.entry(profile.frame).and_modify(|best| *best = best.max(ranked.score)).or_insert(ranked.score);
         }
-        for (ranked, card) in &mut ranked {
+        for (ranked, profile) in &mut ranked {
             // A long passage shares words by chance, and takes the room of several short ones.
-            let length = (card.characters + card.frame_characters / 2) as f32 / 100.0 + 1.0;
-            ranked.score = (ranked.score + NEIGHBOUR_WORTH * best[&card.frame]) / length.powf(0.8);
+            let length = (profile.characters + profile.frame_characters / 2) as f32 / 100.0 + 1.0;
+            ranked.score = (ranked.score + NEIGHBOUR_WORTH * best[&profile.frame]) / length.powf(0.8);
         }
         ranked.sort_by(|a, b| b.0.score.total_cmp(&a.0.score));
-        let exact = firing().filter(|found| found.weight == 0).filter_map(card);
-        let exact: BTreeMap<Fingerprint, u32> = exact.map(|card| (card.passage, card.characters)).collect();
+        let exact = firing().filter(|found| found.weight == 0).filter_map(profile);
+        let exact: BTreeMap<Fingerprint, u32> = exact.map(|profile| (profile.passage, profile.characters)).collect();
         // Exact matches always go out, and leave less room for the rest.
         let mut room = self.header.budget.saturating_sub(exact.values().sum::<u32>() / 2);
         let mut sent: Vec<Fingerprint> = exact.into_keys().collect();
-        for (place, (ranked, card)) in ranked.iter_mut().enumerate() {
-            let frame = if sent.contains(&card.frame) { 0 } else { card.frame_characters };
-            let cost = if sent.contains(&card.passage) { 0 } else { card.characters + frame };
+        for (place, (ranked, profile)) in ranked.iter_mut().enumerate() {
+            let frame = if sent.contains(&profile.frame) { 0 } else { profile.frame_characters };
+            let cost = if sent.contains(&profile.passage) { 0 } else { profile.characters + frame };
             ranked.within_budget = cost <= room || place == 0;
             if ranked.within_budget {
                 room = room.saturating_sub(cost);
-                sent.extend([card.passage, card.frame]);
+                sent.extend([profile.passage, profile.frame]);
             }
         }
         ranked.into_iter().map(|(ranked, _)| ranked).collect()

@@ -1,0 +1,130 @@
+//! `nunchi compile`.
+
+use crate::commands::Exit;
+use crate::commands::compile::review::Review;
+use crate::commands::compile::summary;
+use crate::pipeline::{self, Compilation};
+use crate::project::{Project, write_atomically};
+use crate::terminal::{self, count};
+use anyhow::{Context, Result, bail};
+use nunchi_runtime::files;
+use nunchi_runtime::library::receipt;
+use nunchi_runtime::lockfile::{self, Flaw};
+use nunchi_runtime::places::{CONFIG, LOCKFILE};
+use std::collections::BTreeSet;
+
+/// Write nunchi.lock from the rule documents
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  nunchi compile                       Write the lockfile, and show what will be refused
+  nunchi compile --check               In CI: exit 1 if the lockfile is out of date
+  nunchi compile --check --markdown    The same review, for a pull request")]
+pub struct Args {
+    /// Write nothing; show how the lockfile would change, and exit 1 if it would
+    #[arg(long)]
+    check: bool,
+    /// Show the review as Markdown
+    #[arg(long, requires = "check", conflicts_with = "json")]
+    markdown: bool,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn run(project: &Project, args: &Args) -> Result<Exit> {
+    if args.check {
+        return check(project, args);
+    }
+    if args.json {
+        terminal::say_json(&summary::json(&write(project)?.0))?;
+    } else {
+        write_and_summarise(project)?;
+    }
+    Ok(Exit::Fine)
+}
+
+pub(crate) fn write_and_summarise(project: &Project) -> Result<Compilation> {
+    let (compilation, personal) = write(project)?;
+    if !compilation.lockfile.rules.is_empty() || !compilation.sources.is_empty() {
+        summary::print(&compilation);
+    }
+    for private in personal.iter().filter(|private| !private.sources.is_empty()) {
+        terminal::say(format_args!(
+            "\nFor you alone, outside the checkout: {} from {}.",
+            count(private.lockfile.rules.len(), "rule"),
+            terminal::plain(&private.sources[0].name)
+        ));
+        summary::print_blocks(private);
+    }
+    Ok(compilation)
+}
+
+/// Everything is compiled before anything is written, so an error leaves every file as it was.
+fn write(project: &Project) -> Result<(Compilation, Vec<Compilation>)> {
+    let old = existing(project)?;
+    let compilation = pipeline::compile(project)?;
+    let personal = pipeline::compile_personal(project, &compilation)?;
+    let is_empty = compilation.sources.is_empty() && compilation.lockfile.rules.is_empty();
+    if is_empty && (old.is_some() || personal.iter().all(|(_, private)| private.is_none())) {
+        return Err(no_documents(project, &compilation));
+    }
+    if !is_empty && old.is_none_or(|old| old != compilation.text) {
+        write_atomically(&project.root.join(LOCKFILE), compilation.text.as_bytes())?;
+    }
+    for (path, private) in &personal {
+        match private {
+            Some(private) => files::replace_private(path, private.text.as_bytes())
+                .with_context(|| format!("cannot write {}", path.display()))?,
+            None if path.exists() => {
+                std::fs::remove_file(path).with_context(|| format!("cannot remove {}", path.display()))?
+            }
+            None => {}
+        }
+    }
+    let [(_, local), _] = &personal;
+    let documents = compilation.sources.iter().chain(local.iter().flat_map(|local| &local.sources));
+    let inputs: BTreeSet<&str> =
+        documents.map(|source| source.name.as_str()).chain([CONFIG, "CLAUDE.local.md"]).collect();
+    // Without a receipt the hook only notices fewer changes.
+    let _ = receipt::write(&project.places, &project.root, inputs.into_iter());
+    let personal: Vec<Compilation> = personal.into_iter().filter_map(|(_, private)| private).collect();
+    std::iter::once(&compilation).chain(&personal).flat_map(|each| &each.warnings).for_each(terminal::warn);
+    Ok((compilation, personal))
+}
+
+fn no_documents(project: &Project, compilation: &Compilation) -> anyhow::Error {
+    compilation.warnings.iter().for_each(terminal::warn);
+    let or_delete =
+        if project.root.join(LOCKFILE).exists() { format!(", or delete {LOCKFILE}") } else { String::new() };
+    anyhow::anyhow!(
+        "there is no rule document in {}; write a CLAUDE.md or AGENTS.md, or name one under `include` in {CONFIG}{or_delete}",
+        project.root.display()
+    )
+}
+
+/// The lockfile now, with the line ends that git may have given it undone. One from a newer nunchi is never replaced.
+fn existing(project: &Project) -> Result<Option<String>> {
+    let text = project.lockfile_text()?.map(|text| text.replace("\r\n", "\n").trim_end().to_owned() + "\n");
+    let preamble = text.as_deref().and_then(|text| text.split("\n[[rule]]").next()).unwrap_or_default();
+    if let Some(flaw) = lockfile::read(preamble).1.iter().find(|flaw| matches!(flaw, Flaw::Newer { .. })) {
+        bail!("{LOCKFILE} {flaw}");
+    }
+    Ok(text)
+}
+
+fn check(project: &Project, args: &Args) -> Result<Exit> {
+    let old = existing(project)?;
+    let compilation = pipeline::compile(project)?;
+    if compilation.sources.is_empty() && compilation.lockfile.rules.is_empty() {
+        return Err(no_documents(project, &compilation));
+    }
+    compilation.warnings.iter().for_each(terminal::warn);
+    let review = Review::new(old.as_deref(), &compilation)?;
+    match (args.json, args.markdown) {
+        (true, _) => terminal::say_json(&review)?,
+        (_, true) => terminal::say(review.markdown()),
+        _ => terminal::say(review.text()),
+    }
+    Ok(Exit::finding_if(!review.up_to_date))
+}

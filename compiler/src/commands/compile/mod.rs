@@ -1,0 +1,5 @@
+//! `nunchi compile`: writes the lockfile, and says what it holds or how it would change.
+
+pub(super) mod command;
+mod review;
+mod summary;

@@ -1,0 +1,111 @@
+//! What `compile` says when it is done: above all, what will be refused.
+
+use crate::pipeline::binding::Rest;
+use crate::pipeline::rules::Placed;
+use crate::pipeline::{Compilation, Fate};
+use crate::terminal::{BAD, FAINT, STRONG, count, paint, plain, say};
+use nunchi_runtime::lockfile::{Rule, Strength};
+use nunchi_runtime::places::LOCKFILE;
+use serde_json::{Value, json};
+
+const MOST_LISTED: usize = 5;
+
+impl Compilation {
+    pub fn rules(&self) -> impl Iterator<Item = (&Rule, &Placed)> {
+        self.lockfile.rules.iter().zip(&self.places)
+    }
+
+    fn unbound(&self) -> impl Iterator<Item = &Fate> {
+        self.fates.iter().filter(|fate| fate.is_unbound)
+    }
+
+    fn with_strength(&self, strength: Strength) -> usize {
+        self.lockfile.rules.iter().filter(|rule| rule.strength == strength).count()
+    }
+
+    /// The passages that stay always-on, and the procedures.
+    fn rest(&self) -> (usize, usize) {
+        let rests = || self.fates.iter().filter_map(|fate| fate.rest);
+        let procedures = rests().filter(|rest| *rest == Rest::Procedure).count();
+        (rests().count() - procedures, procedures)
+    }
+}
+
+pub fn print(compilation: &Compilation) {
+    let by_strength =
+        Strength::STRONGEST_FIRST.into_iter().map(|strength| (compilation.with_strength(strength), strength));
+    let by_strength: Vec<String> =
+        by_strength.filter(|(rules, _)| *rules > 0).map(|(rules, strength)| format!("{rules} {strength}")).collect();
+    let (rules, documents) =
+        (count(compilation.lockfile.rules.len(), "rule"), count(compilation.sources.len(), "document"));
+    let detail = if by_strength.is_empty() { String::new() } else { format!(": {}", by_strength.join(", ")) };
+    say(format_args!("{} has {rules} from {documents}{detail}.", paint(STRONG, LOCKFILE)));
+    match compilation.rest() {
+        (0, 0) => {}
+        (always, 0) => say(format_args!("Always-on, with no trigger: {}.", count(always, "passage"))),
+        (always, steps) => say(format_args!(
+            "Always-on, with no trigger: {}, and {} that could be a skill.",
+            count(always, "passage"),
+            count(steps, "step")
+        )),
+    }
+    print_blocks(compilation);
+    let unbound = compilation.unbound().map(|fate| entry(&fate.source, fate.lines.start, &fate.text));
+    list("These look like rules but got no trigger of their own; a directive can name one:", unbound.collect());
+    let consent = compilation.rules().filter(|(_, placed)| placed.wants_consent);
+    let consent =
+        consent.map(|(rule, placed)| entry(&rule.source, placed.line, rule.text.last().map_or("", String::as_str)));
+    list("These are denied once. To leave each call to you instead, add <!-- nunchi: ask -->:", consent.collect());
+}
+
+pub fn print_blocks(compilation: &Compilation) {
+    let blocks: Vec<_> = compilation.rules().filter(|(rule, _)| rule.strength == Strength::Block).collect();
+    if !blocks.is_empty() {
+        say(format_args!("\n{}", paint(STRONG, "Refused every time:")));
+    }
+    for (rule, placed) in blocks {
+        say(format_args!(
+            "  {}  {}",
+            paint(BAD, &rule.id),
+            paint(FAINT, format_args!("{}:{}", rule.source, placed.line + 1))
+        ));
+        rule.text.iter().flat_map(|run| run.lines()).for_each(|line| say(format_args!("    {}", plain(line))));
+        say(format_args!("    {}", paint(FAINT, format_args!("↳ {}", rule.why))));
+    }
+}
+
+fn entry(source: &str, line: usize, text: &str) -> String {
+    let text = text.split_whitespace().collect::<Vec<_>>().join(" ");
+    let cut = text.char_indices().nth(90).map_or(text.clone(), |(at, _)| format!("{}…", &text[..at]));
+    format!("{}  {}", paint(FAINT, format_args!("{source}:{}", line + 1)), plain(cut))
+}
+
+fn list(title: &str, entries: Vec<String>) {
+    if !entries.is_empty() {
+        say(format_args!("\n{title}"));
+    }
+    entries.iter().take(MOST_LISTED).for_each(|entry| say(format_args!("  {entry}")));
+    if entries.len() > MOST_LISTED {
+        say(format_args!("  and {} more (`--json` lists all)", entries.len() - MOST_LISTED));
+    }
+}
+
+pub fn json(compilation: &Compilation) -> Value {
+    let rule = |(rule, placed): (&Rule, &Placed)| {
+        let exact = rule.triggers.iter().any(|trigger| trigger.is_exact());
+        json!({ "id": rule.id, "strength": rule.strength, "source": rule.source, "line": placed.line + 1, "exact": exact })
+    };
+    let ban = |(rule, placed): (&Rule, &Placed)| json!({ "id": rule.id, "source": rule.source, "line": placed.line + 1, "text": rule.text.join("\n"), "why": placed.doubt });
+    let unbound = |fate: &Fate| json!({ "source": fate.source, "line": fate.lines.start + 1, "text": fate.text });
+    let (always_on, procedures) = compilation.rest();
+    json!({
+        "documents": compilation.sources.iter().map(|source| &source.name).collect::<Vec<_>>(),
+        "rules": compilation.rules().map(rule).collect::<Vec<_>>(),
+        "always_on": always_on,
+        "procedures": procedures,
+        "unbound": compilation.unbound().map(unbound).collect::<Vec<_>>(),
+        "unblocked_bans": compilation.rules().filter(|(_, placed)| !placed.doubt.is_empty()).map(ban).collect::<Vec<_>>(),
+        "suggest_ask": compilation.rules().filter(|(_, placed)| placed.wants_consent).map(|(rule, _)| &rule.id).collect::<Vec<_>>(),
+        "warnings": compilation.warnings,
+    })
+}

@@ -1,0 +1,155 @@
+//! What `nunchi doctor` checks. Nothing here writes to the project or to the person's state.
+
+pub(super) mod command;
+mod registration;
+mod round_trip;
+
+use crate::pipeline::{self, Compilation};
+use crate::project::Project;
+use crate::setup::hooks::{self, HOOK, INSTALL};
+use crate::setup::settings::Settings;
+use crate::setup::slimming::{Plan, Slimming};
+use crate::setup::{self, Location, Scope};
+use crate::terminal::count;
+use anyhow::Result;
+use nunchi_runtime::files;
+use nunchi_runtime::host::{Host, claude};
+use nunchi_runtime::places::{self, LOCKFILE};
+use nunchi_runtime::preferences::Preferences;
+use serde::Serialize;
+use std::fmt::Display;
+use std::path::Path;
+use std::process::{Command, Stdio};
+
+#[derive(Clone, Copy, PartialEq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Status {
+    Ok,
+    /// Worth knowing, and possibly intended.
+    Note,
+    Problem,
+}
+
+#[derive(Serialize)]
+pub struct Check {
+    pub name: &'static str,
+    pub host: Option<Host>,
+    pub status: Status,
+    pub detail: String,
+    pub fix: Option<String>,
+}
+
+fn ok(name: &'static str, detail: impl Display) -> Check {
+    Check { name, host: None, status: Status::Ok, detail: detail.to_string(), fix: None }
+}
+
+fn problem(name: &'static str, detail: impl Display, fix: impl Display) -> Check {
+    Check { status: Status::Problem, fix: Some(fix.to_string()), ..ok(name, format_args!("{detail:#}")) }
+}
+
+fn note(name: &'static str, detail: impl Display, fix: impl Display) -> Check {
+    Check { status: Status::Note, ..problem(name, detail, fix) }
+}
+
+pub fn run(project: &Project, only: Option<Host>) -> Vec<Check> {
+    let binary = hooks::binary();
+    let compilation = pipeline::compile(project);
+    let mut checks = vec![binaries(project, binary.as_deref().ok()), lockfile(project, &compilation), state(project)];
+    checks.extend(preferences(project));
+    checks.extend(mode());
+    let hosts = only.map_or_else(|| hosts_in_use(project), |host| vec![host]);
+    for &host in &hosts {
+        let trip = binary.iter().map(|binary| round_trip::check(host, binary));
+        let own = registration::check(project, host, binary.as_deref().ok()).into_iter().chain(trip);
+        checks.extend(own.map(|check| Check { host: Some(host), ..check }));
+    }
+    if only.is_none_or(|host| host == Host::Claude) {
+        checks.extend(slimming(project, compilation.as_ref().ok()));
+    }
+    checks
+}
+
+fn hosts_in_use(project: &Project) -> Vec<Host> {
+    let is_used =
+        |host: &Host| Settings::open_all(project, *host).map_or(true, |files| !hooks::starters(&files).is_empty());
+    let used: Vec<Host> = Host::ALL.into_iter().filter(is_used).collect();
+    if used.is_empty() { vec![Host::default()] } else { used }
+}
+
+fn binaries(project: &Project, binary: Option<&Path>) -> Check {
+    let Some(binary) = binary else { return problem("binaries", format!("{HOOK} cannot be found"), INSTALL) };
+    let own = env!("CARGO_PKG_VERSION");
+    for hook in std::iter::once(binary).chain(hooks::on_path().as_deref()) {
+        let output = Command::new(hook).arg("--version").stdin(Stdio::null()).output();
+        let said = output.map_or_else(|error| error.to_string(), |ran| String::from_utf8_lossy(&ran.stdout).into());
+        if said.trim() != format!("{HOOK} {own}") {
+            let detail = format!("nunchi is {own}, but {} says `{}`", setup::from_home(project, hook), said.trim());
+            return problem("binaries", detail, INSTALL);
+        }
+    }
+    ok("binaries", format!("{} is version {own}", setup::from_home(project, binary)))
+}
+
+fn lockfile(project: &Project, compilation: &Result<Compilation>) -> Check {
+    let compiled = match compilation {
+        Ok(compiled) => compiled,
+        Err(error) => return problem("lockfile", error, "see to that, then run `nunchi compile`"),
+    };
+    let rules = count(compiled.lockfile.rules.len(), "rule");
+    match project.lockfile_is(&compiled.text) {
+        Ok(true) => ok("lockfile", format!("{LOCKFILE} is up to date: {rules}")),
+        Ok(false) => problem("lockfile", format!("{LOCKFILE} is out of date"), "run `nunchi compile`"),
+        Err(error) => problem("lockfile", error, "run `nunchi compile`"),
+    }
+}
+
+fn state(project: &Project) -> Check {
+    let places = &project.places;
+    for folder in [places.conversations(), places.caches(), places.logs(&project.root)] {
+        if let Err(error) = setup::check_writable(&folder.join("file")) {
+            let detail = format!("cannot write in {} ({error}), so only bans deny", setup::from_home(project, &folder));
+            return problem("state", detail, "make it a writable folder, or set XDG_STATE_HOME to one");
+        }
+    }
+    ok("state", format!("{} is writable", setup::from_home(project, &places.state)))
+}
+
+fn preferences(project: &Project) -> Option<Check> {
+    match Preferences::load(&project.places) {
+        Err(fault) => Some(problem("preferences", fault, "correct the file, or remove it")),
+        Ok(mut preferences) => {
+            let muted =
+                Vec::from_iter(preferences.muted.remove(&files::slashes(&places::main_checkout(&project.root)))?);
+            (!muted.is_empty())
+                .then(|| note("preferences", format!("muted: {}", muted.join(", ")), "`nunchi unmute ID`"))
+        }
+    }
+}
+
+fn mode() -> Option<Check> {
+    let mode = std::env::var("NUNCHI_MODE").ok().filter(|mode| !matches!(mode.as_str(), "" | "enforce"))?;
+    Some(note("mode", format!("NUNCHI_MODE is `{mode}` in this shell"), "unset it to have the rules enforced"))
+}
+
+fn slimming(project: &Project, compilation: Option<&Compilation>) -> Option<Check> {
+    let files = Settings::open_all(project, Host::Claude).ok()?;
+    let local = Settings::open(project, Location::of(project, Host::Claude, Scope::Local)).ok()?;
+    let fault = |detail: &dyn Display| {
+        Some(problem("slim", detail, "run `nunchi slim --write` again, or `nunchi slim --undo`"))
+    };
+    let slimming = match Slimming::recorded(&local) {
+        Ok(slimming) => slimming?,
+        Err(error) => return Some(problem("slim", error, "upgrade nunchi")),
+    };
+    if claude::slimmed(&project.root) != slimming.slimmed {
+        return fault(&"the exclusions no longer name the slimmed documents, as when a checkout is moved");
+    }
+    if !hooks::runs_in_every_folder(&files) {
+        let detail = "documents are excluded, but the hook that stands in for them does not run in every folder";
+        return Some(problem("slim", detail, "run `nunchi init`, or `nunchi slim --undo`"));
+    }
+    match Plan::new(project, compilation?, &files).flaw_in(&slimming) {
+        Some(flaw) => fault(&flaw),
+        None => Some(ok("slim", format!("{} slimmed, and nothing is lost", count(slimming.slimmed.len(), "document")))),
+    }
+}

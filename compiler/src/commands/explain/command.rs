@@ -1,0 +1,75 @@
+//! `nunchi explain`.
+
+use crate::commands::Exit;
+use crate::commands::explain::{call, passage};
+use crate::project::Project;
+use crate::terminal;
+use anyhow::Result;
+use nunchi_runtime::action::{Action, Extent};
+use nunchi_runtime::event::Body;
+use nunchi_runtime::lockfile::Kind;
+use std::borrow::Cow;
+
+/// Show what a command or path would trigger, what became of a line, or why a rule is as it is
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  nunchi explain 'git push -f'                       A command
+  nunchi explain src/app.ts --text 'console.log(x)'  A write, with the ranking of broad matches
+  nunchi explain CLAUDE.md:12                        A line of a document
+  nunchi explain git/force-push                      A rule")]
+pub struct Args {
+    /// A command, a path, FILE:LINE or a rule id
+    #[arg(required = true, value_name = "WHAT")]
+    words: Vec<String>,
+    /// The text being written to the path
+    #[arg(long, allow_hyphen_values = true)]
+    text: Option<String>,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn run(project: &Project, args: &Args) -> Result<Exit> {
+    // The shell has already taken the quotes off a command that was typed as several words.
+    let what = match &args.words[..] {
+        [only] => only.clone(),
+        words => words.iter().map(|word| requoted(word)).collect::<Vec<_>>().join(" "),
+    };
+    let (lockfile, _) = project.lockfile()?;
+    let is_path = |word: &str| project.dir.join(word).exists();
+    let line = what.rsplit_once(':').and_then(|(file, line)| Some((file, line.parse::<usize>().ok()?)));
+    let explanation = if let Some((file, line)) = line.filter(|(file, _)| is_path(file) || !file.contains(' ')) {
+        passage::of_line(project, file, line)?
+    } else if let Some(explanation) = passage::of_rule(project, &lockfile, &what, is_path(&what))? {
+        explanation
+    } else {
+        call::of_calls(project, &what, calls(project, &what, args.text.as_deref()))
+    };
+    if args.json {
+        terminal::say_json(&explanation)?
+    } else {
+        explanation.print()
+    }
+    Ok(Exit::Fine)
+}
+
+fn requoted(word: &str) -> Cow<'_, str> {
+    shlex::try_quote(word).ok().filter(|_| word.contains(char::is_whitespace)).unwrap_or(word.into())
+}
+
+/// Every call that the words may stand for: `bin/deploy` is a file to write, to read and to run.
+fn calls(project: &Project, what: &str, text: Option<&str>) -> Vec<(Kind, Body)> {
+    let dir = &project.dir;
+    let write = (Kind::Write, Body::Actions(vec![Action::edit(dir, what, "", text.unwrap_or_default())]));
+    let read = (Kind::Read, Body::Actions(vec![Action::on_file(Kind::Read, dir, what, Extent::Whole)]));
+    let run = (Kind::Command, Body::Script { text: what.to_owned(), dir: dir.clone(), background: false });
+    let names_file = dir.join(what).exists() || (!what.contains(' ') && what.contains(['/', '\\', '.']));
+    let may_run = what.starts_with("./") || what.ends_with(".sh") || !(what.contains('.') || what.ends_with('/'));
+    match (text, names_file, may_run) {
+        (Some(_), ..) => vec![write],
+        (None, false, _) => vec![run],
+        (None, true, false) => vec![write, read],
+        (None, true, true) => vec![write, read, run],
+    }
+}

@@ -1,0 +1,152 @@
+//! The instruction files of Codex and Gemini CLI, made from one document.
+
+pub(super) mod command;
+mod flatten;
+
+use crate::pipeline::sources::{self, Audience, Entry, Loading, Selection, Source};
+use crate::project::Project;
+use anyhow::{Context, Result, bail};
+use nunchi_runtime::export::{AGENTS, GEMINI, Header, OPENING, VERSION};
+use nunchi_runtime::fingerprint::Fingerprint;
+use nunchi_runtime::lockfile::{Kind, Rule};
+use nunchi_runtime::{files, limits};
+use std::collections::HashSet;
+use std::io::ErrorKind;
+use std::path::Path;
+
+/// Codex drops what its instruction files hold beyond this.
+const CODEX_BYTES: usize = 32 * 1024;
+const CLAUDE: [&str; 2] = ["CLAUDE.md", ".claude/CLAUDE.md"];
+
+pub struct Export {
+    pub from: String,
+    pub text: String,
+    /// Each file's name, and what is there now.
+    pub targets: Vec<(String, Present)>,
+    pub warnings: Vec<String>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Present {
+    Nothing,
+    Current,
+    Outdated,
+    /// The document itself, one that it imports, or a link to one.
+    Source,
+    Link,
+    HandWritten,
+    Edited,
+    Newer,
+}
+
+/// The document that is exported unless another is named.
+pub fn default_source(root: &Path) -> Result<&'static str> {
+    let is_own = |name: &&str| root.join(name).exists() && header_of(root, name).is_none();
+    let found = CLAUDE.into_iter().chain([AGENTS, GEMINI]).find(is_own);
+    found.context("there is no CLAUDE.md here; name the document with `--from`")
+}
+
+pub fn header_of(root: &Path, name: &str) -> Option<Header> {
+    let text = files::read_text(&files::inside(root, name).ok()?, limits::DOCUMENT_BYTES).ok()?;
+    Header::parse(text.lines().next()?)
+}
+
+impl Export {
+    /// `from` is relative to the root.
+    pub fn of(project: &Project, from: &str, slim: bool) -> Result<Self> {
+        let root = &project.root;
+        files::inside(root, from).with_context(|| format!("cannot read {from}"))?;
+        let folder = folder_of(from);
+        let entry = Entry { name: from.to_owned(), under: String::new(), loading: Loading::Never, hops: 5 };
+        let sources = sources::read(root, vec![entry], Audience::Team, &Selection::default())?;
+        let mut warnings: Vec<String> =
+            sources.warnings.iter().map(|warning| warning.replace("not compiled", "not exported")).collect();
+        if sources.all.is_empty() {
+            let cause = warnings.pop().unwrap_or_else(|| format!("{from} is itself an export"));
+            bail!("{cause}; name another document with `--from`");
+        }
+        let names: Vec<String> = sources.all.iter().map(|source| source.name.clone()).collect();
+        let body = match slim {
+            true if !CLAUDE.contains(&from) && from != AGENTS => {
+                bail!("`--slim` needs the root's CLAUDE.md or AGENTS.md as its source, so that no host loses a rule")
+            }
+            true => slimmed(&sources.all, &project.lockfile()?.0.rules),
+            false => flatten::flatten(&sources.all, &|source| source.document.text(0..source.document.lines.len())),
+        };
+        let slimmed = if slim { names.clone() } else { Vec::new() };
+        let mut header = Header { v: VERSION, from: from.to_owned(), slimmed, checksum: String::new() };
+        header.checksum = checksum(&header, &body);
+        let text = format!("{}\n\n{body}\n", header.line()?);
+        let mut targets = Vec::new();
+        for name in [AGENTS, GEMINI].map(|file| format!("{folder}{file}")) {
+            let present = present(root, &name, &header, &names).with_context(|| format!("cannot read {name}"))?;
+            if name.ends_with(AGENTS) && text.len() > CODEX_BYTES && present != Present::Source {
+                let fix = if slim { "shorten the source" } else { "try `--slim`" };
+                warnings.push(format!(
+                    "{name} comes to {} bytes, and Codex reads only the first {CODEX_BYTES}; \
+                     {fix}, or raise Codex's `project_doc_max_bytes`",
+                    text.len()
+                ));
+            }
+            targets.push((name, present));
+        }
+        Ok(Self { from: from.to_owned(), text, targets, warnings })
+    }
+}
+
+/// A nested instruction file is exported beside itself, and any other document to the root.
+fn folder_of(from: &str) -> &str {
+    let folders = [CLAUDE[1], CLAUDE[0], AGENTS, GEMINI].into_iter().filter_map(|file| from.strip_suffix(file));
+    folders.into_iter().find(|folder| folder.is_empty() || folder.ends_with('/')).unwrap_or_default()
+}
+
+fn slimmed(sources: &[Source], rules: &[Rule]) -> String {
+    // These hosts have other tools than Claude Code, so a trigger that names one may never fire there.
+    // And Gemini CLI announces no subagent, so a pin reaches one only through this file.
+    let is_unsure = |rule: &&Rule| {
+        rule.pin
+            || !rule.under.is_empty()
+            || rule.triggers.iter().any(|trigger| matches!(trigger.on, Kind::Tool | Kind::Brief))
+    };
+    let kept: HashSet<_> = rules.iter().filter(is_unsure).map(|rule| &rule.text).collect();
+    let remainder = |source: &Source| {
+        source.document.remainder(rules.iter().filter(|rule| rule.source == source.name && !kept.contains(&rule.text)))
+    };
+    let names: Vec<&str> = sources.iter().map(|source| source.name.as_str()).collect();
+    let index =
+        format!("More rules arrive with the calls that they govern. To see them now, read: {}", names.join(", "));
+    format!("{index}\n\n{}", flatten::flatten(sources, &remainder)).trim_end().to_owned()
+}
+
+/// Line ends and blank lines at either end are an editor's or git's doing, not an edit.
+fn checksum(header: &Header, body: &str) -> String {
+    let parts = header.slimmed.iter().map(String::as_str).chain(body.trim().lines().map(str::trim_end));
+    parts.fold(Fingerprint::of(&header.from), Fingerprint::and).to_string()
+}
+
+fn present(root: &Path, name: &str, wanted: &Header, sources: &[String]) -> std::io::Result<Present> {
+    let path = root.join(name);
+    // The folder is that of the source's name, which may lead through a link.
+    files::inside(root, path.parent().unwrap_or(root))?;
+    let status = match path.symlink_metadata() {
+        Err(error) if error.kind() == ErrorKind::NotFound => return Ok(Present::Nothing),
+        status => status?,
+    };
+    let real = path.canonicalize().ok();
+    if real.is_some() && sources.iter().any(|source| root.join(source).canonicalize().ok() == real) {
+        return Ok(Present::Source);
+    }
+    if status.is_symlink() {
+        return Ok(Present::Link);
+    }
+    let text = files::read_text(&path, limits::DOCUMENT_BYTES + limits::ALL_DOCUMENTS_BYTES)?;
+    let (first, body) = text.split_once('\n').unwrap_or((&text, ""));
+    Ok(match Header::parse(first) {
+        None if text.contains(OPENING) => Present::Edited,
+        None => Present::HandWritten,
+        Some(header) if header.v > VERSION => Present::Newer,
+        Some(header) if header.checksum != checksum(&header, body) => Present::Edited,
+        Some(header) if header.checksum == wanted.checksum => Present::Current,
+        Some(_) => Present::Outdated,
+    })
+}

@@ -1,0 +1,125 @@
+//! What today's rules would have done in past conversations. Touches no state and no log.
+
+pub(super) mod command;
+mod player;
+pub mod text;
+
+use crate::commands::report::savings::Estimated;
+use crate::history::jsonl::Reader;
+use crate::history::jsonl::Reading;
+use crate::history::tally::{self, RuleRow};
+use crate::history::transcripts::{Transcript, steps};
+use crate::pipeline::Compilation;
+use crate::project::Project;
+use crate::setup::settings::Settings;
+use crate::setup::slimming::Plan;
+use anyhow::Result;
+use jiff::Timestamp;
+use nunchi_runtime::host::Host;
+use nunchi_runtime::lockfile::Strength;
+use player::{Player, Violation};
+use serde::Serialize;
+use std::cmp::Reverse;
+
+const VERSION: u32 = 1;
+
+#[derive(Serialize)]
+pub struct Replay {
+    version: u32,
+    first: Option<Timestamp>,
+    last: Option<Timestamp>,
+    pub transcripts: Reading,
+    conversations: u64,
+    subagents: u64,
+    compactions: u64,
+    calls: u64,
+    /// The latest first.
+    violations: Vec<Violation>,
+    rules: Vec<ReplayedRule>,
+    as_loaded: Effects,
+    /// None if no document can be slimmed.
+    slimmed: Option<Effects>,
+    slimmed_documents: Vec<String>,
+}
+
+#[derive(Serialize)]
+struct ReplayedRule {
+    id: String,
+    source: String,
+    strength: Option<Strength>,
+    deliveries: u64,
+    interruptions: u64,
+    bytes: u64,
+}
+
+#[derive(Serialize)]
+struct Effects {
+    deliveries: u64,
+    interruptions: u64,
+    bytes: u64,
+    estimated_tokens: Estimated,
+    estimated_net_over_requests: i64,
+}
+
+impl Replay {
+    pub fn new(project: &Project, compilation: &Compilation, transcripts: &[Transcript]) -> Result<Self> {
+        let settings = Settings::open_all(project, Host::Claude).unwrap_or_default();
+        let slimmed_documents = Plan::new(project, compilation, &settings).slimming().slimmed;
+        let mut player = Player::new(project, compilation, Vec::new());
+        let mut slim =
+            (!slimmed_documents.is_empty()).then(|| Player::new(project, compilation, slimmed_documents.clone()));
+        let reader = Reader::over("Replaying", transcripts.iter().flat_map(Transcript::files));
+        let (mut reading, mut first, mut last) = (Reading::default(), None, None);
+        for transcript in transcripts {
+            let steps = steps::read(transcript, &reader, &mut reading)?;
+            first = first.into_iter().chain(steps.first().map(|step| step.at.ts)).min();
+            last = last.max(steps.last().map(|step| step.at.ts));
+            std::iter::once(&mut player).chain(&mut slim).for_each(|player| player.play(&transcript.session, &steps));
+        }
+        let as_loaded = Effects::of(&player);
+        let Player { tally, calls, mut violations, .. } = player;
+        violations.sort_by_key(|violation| Reverse(violation.ts));
+        let subagents = tally.conversations.iter().filter(|row| !row.agent.is_empty()).count() as u64;
+        Ok(Self {
+            version: VERSION,
+            first,
+            last,
+            transcripts: reading,
+            conversations: tally.conversations.len() as u64 - subagents,
+            subagents,
+            compactions: tally.totals.rearms,
+            calls,
+            violations,
+            rules: tally::ranked(tally.rules).into_iter().map(ReplayedRule::of).collect(),
+            as_loaded,
+            slimmed: slim.as_ref().map(Effects::of),
+            slimmed_documents,
+        })
+    }
+}
+
+impl ReplayedRule {
+    fn of(RuleRow { id, source, strength, counts, .. }: RuleRow) -> Self {
+        Self {
+            id,
+            source,
+            strength,
+            deliveries: counts.deliveries,
+            interruptions: counts.interruptions(),
+            bytes: counts.bytes,
+        }
+    }
+}
+
+impl Effects {
+    fn of(player: &Player) -> Self {
+        let totals = &player.tally.totals;
+        Self {
+            deliveries: totals.deliveries,
+            interruptions: totals.interruptions(),
+            bytes: totals.bytes,
+            estimated_tokens: totals.estimated_tokens.into(),
+            estimated_net_over_requests: player.net_over_requests,
+        }
+    }
+}

@@ -1,0 +1,207 @@
+//! Plays a session's steps to the hook's own decision code, with the state in memory.
+
+use crate::history::counts::Counts;
+use crate::history::log::Line;
+use crate::history::tally::Tally;
+use crate::history::transcripts;
+use crate::history::transcripts::steps::{CallEnd, Moment, PastCall, Step, What};
+use crate::pipeline::Compilation;
+use crate::project::Project;
+use jiff::{Timestamp, tz::TimeZone};
+use nunchi_runtime::decision::{self, Circumstances, Outcome};
+use nunchi_runtime::event::{Body, Call, Event, Happening, Start};
+use nunchi_runtime::host::{Host, claude};
+use nunchi_runtime::library::{self, Library, OpenLockfile, Owner};
+use nunchi_runtime::log::{Decision, Note};
+use nunchi_runtime::mode::Mode;
+use nunchi_runtime::rulebook::Rulebook;
+use nunchi_runtime::state::{Conversation, Session};
+use serde::Serialize;
+use std::collections::{HashMap, HashSet};
+use std::path::{Path, PathBuf};
+
+#[derive(Serialize)]
+pub struct Violation {
+    pub ts: Timestamp,
+    pub session: String,
+    pub agent: String,
+    pub rule: String,
+    pub source: String,
+    pub tool: String,
+    /// The command or the path.
+    pub call: String,
+    /// None if the transcript has no result.
+    pub ran: Option<bool>,
+}
+
+pub struct Player<'a> {
+    project: &'a Project,
+    lockfile: &'a str,
+    slimmed: Vec<String>,
+    /// By checkout. Each has today's rules and documents, and takes paths as relative to itself.
+    libraries: HashMap<PathBuf, Library>,
+    /// A fork's transcript begins with a copy of its parent's, which must not count twice.
+    answers: HashSet<(String, Timestamp)>,
+    pub tally: Tally,
+    pub calls: u64,
+    pub violations: Vec<Violation>,
+    pub net_over_requests: i64,
+}
+
+/// One session while it is played.
+struct Play<'a> {
+    id: &'a str,
+    began_in: &'a Path,
+    session: Session,
+    contexts: HashMap<String, Context>,
+    is_copy: bool,
+}
+
+#[derive(Default)]
+struct Context {
+    conversation: Conversation,
+    /// By how many tokens it is lighter than it would be without nunchi.
+    lighter: i64,
+}
+
+impl<'a> Player<'a> {
+    pub fn new(project: &'a Project, compilation: &'a Compilation, slimmed: Vec<String>) -> Self {
+        let (libraries, answers, violations) = Default::default();
+        let (lockfile, tally) = (&compilation.text, Tally::new(&compilation.lockfile));
+        Self { project, lockfile, slimmed, libraries, answers, tally, calls: 0, violations, net_over_requests: 0 }
+    }
+
+    pub fn play(&mut self, id: &str, steps: &[Step]) {
+        let Some(began_in) = steps.first().map(|step| &*step.at.dir) else { return };
+        let play = &mut Play { id, began_in, session: Session::default(), contexts: HashMap::new(), is_copy: false };
+        for Step { at, what } in steps {
+            play.is_copy =
+                matches!(what, What::Answer { id, .. } if !id.is_empty() && !self.answers.insert((id.clone(), at.ts)));
+            match what {
+                What::Start(start) => drop(self.send(play, at, Happening::Start(*start))),
+                What::Prompt(text) => drop(self.send(play, at, claude::prompt(text.clone()))),
+                What::Answer { text, calls, .. } => self.answer(play, at, text, calls),
+            }
+        }
+    }
+
+    fn answer(&mut self, play: &mut Play, at: &Moment, text: &str, calls: &[PastCall]) {
+        let lighter = play.contexts.entry(at.agent.clone()).or_default().lighter;
+        let adds_a_request = if !calls.is_empty() {
+            self.batch(play, at, calls)
+        } else {
+            let stop = Happening::Stop { reply: text.to_owned(), continued: false };
+            at.agent.is_empty() && !self.send(play, at, stop).reply.context.is_empty()
+        };
+        if !play.is_copy {
+            let added = if adds_a_request { (at.tokens.unwrap_or(0) as i64 - lighter).max(0) } else { 0 };
+            self.net_over_requests = self.net_over_requests.saturating_add(lighter - added);
+            self.calls += calls.len() as u64;
+        }
+    }
+
+    /// Whether a call was denied. What ran then is taken to have run, since the rest of the transcript rests on it.
+    fn batch(&mut self, play: &mut Play, at: &Moment, calls: &[PastCall]) -> bool {
+        let mut denied = Vec::new();
+        for past in calls {
+            let at = Moment { ts: past.ts, dir: past.dir.clone(), ..at.clone() };
+            let outcome = self.send(play, &at, Happening::Before(call(past)));
+            let bans: Vec<&Note> = outcome.notes.iter().filter(|note| note.decision == Decision::Block).collect();
+            if !play.is_copy {
+                self.violations.extend(bans.iter().map(|ban| violation(play.id, &at, past, ban)));
+            }
+            if let CallEnd::Ran(result) = past.end {
+                self.send(play, &at, Happening::After(call(past), result));
+            }
+            denied.extend(outcome.reply.verdict.map(|_| (past, at, bans.is_empty())));
+        }
+        self.send(play, at, Happening::BatchEnd(Vec::new()));
+        // The retry that the agent would have made. Until it comes, a passage does not fade.
+        for (past, at, _) in denied.iter().filter(|(.., may_retry)| *may_retry) {
+            self.decide(play, at, Happening::Before(call(past)));
+            self.decide(play, at, Happening::BatchEnd(Vec::new()));
+        }
+        !denied.is_empty()
+    }
+
+    fn send(&mut self, play: &mut Play, at: &Moment, happening: Happening) -> Outcome {
+        let compacts = matches!(happening, Happening::Start(Start::Compacted));
+        let outcome = self.decide(play, at, happening);
+        let line = |note: &Note| Line {
+            ts: at.ts,
+            host: Host::Claude.name().into(),
+            session: play.id.into(),
+            agent: at.agent.clone(),
+            mode: Mode::Enforce,
+            note: note.clone(),
+        };
+        let event: Vec<Line> = outcome.notes.iter().map(line).collect();
+        let mut counts = Counts::default();
+        counts.add_event(&event);
+        let context = play.contexts.entry(at.agent.clone()).or_default();
+        context.lighter = counts.estimated_tokens.net() + if compacts { 0 } else { context.lighter };
+        if !play.is_copy {
+            self.tally.add(&event, &TimeZone::UTC);
+        }
+        outcome
+    }
+
+    fn decide(&mut self, play: &mut Play, at: &Moment, happening: Happening) -> Outcome {
+        let project = self.project;
+        let dir = if at.dir.as_os_str().is_empty() { project.root.clone() } else { at.dir.clone() };
+        let checkout = self.checkout(&dir, play.began_in).to_owned();
+        let event = Event { dir, model: at.model.clone(), happening, channel: claude::CHANNEL, ..Event::default() };
+        let mut findings = self.library(&checkout).gather(&event);
+        if matches!(event.happening, Happening::Start(_)) && checkout != project.root {
+            findings.briefing = library::briefing(&self.library(&project.root).checkout(&project.root), &self.slimmed);
+        }
+        let circumstances = Circumstances {
+            now: at.ts.as_second(),
+            mode: Mode::Enforce,
+            stop_reminders: true,
+            tokens: at.tokens,
+            remembers: true,
+        };
+        let conversation = &mut play.contexts.entry(at.agent.clone()).or_default().conversation;
+        decision::decide(&event, &findings, &circumstances, &mut play.session, conversation)
+    }
+
+    fn library(&mut self, checkout: &Path) -> &mut Library {
+        self.libraries.entry(checkout.to_owned()).or_insert_with(|| {
+            let lockfile = OpenLockfile::new(Owner::Repository, &self.project.root, Rulebook::new(self.lockfile));
+            Library::fixed(checkout, vec![lockfile], self.slimmed.clone())
+        })
+    }
+
+    /// A worktree may be gone by now, and a transcript from another machine is taken to begin in the root.
+    fn checkout<'p>(&self, dir: &'p Path, began_in: &'p Path) -> &'p Path {
+        let is_worktree = |above: &&Path| above.parent().is_some_and(|parent| parent.ends_with(".claude/worktrees"));
+        let known = |dir| transcripts::checkout_of(self.project, dir);
+        dir.ancestors().find(is_worktree).or_else(|| known(dir)).or_else(|| known(began_in)).unwrap_or(began_in)
+    }
+}
+
+/// With what the hook would have learnt from the file that a write replaced.
+fn call(past: &PastCall) -> Call {
+    let mut call = claude::call(&past.id, &past.tool, &past.input, &past.dir);
+    if let Body::Actions(actions) = &mut call.body {
+        for action in actions {
+            action.new = past.effect.kind == "create";
+            past.effect.original_file.iter().for_each(|old| action.discount(old));
+        }
+    }
+    call
+}
+
+fn violation(session: &str, at: &Moment, past: &PastCall, ban: &Note) -> Violation {
+    Violation {
+        ts: at.ts,
+        session: session.to_owned(),
+        agent: at.agent.clone(),
+        rule: ban.rule.clone(),
+        source: ban.source.clone(),
+        tool: past.tool.clone(),
+        call: past.input["command"].as_str().unwrap_or(&ban.subject).to_owned(),
+        ran: (past.end != CallEnd::Unrecorded).then_some(past.end != CallEnd::Refused),
+    }
+}

@@ -1,0 +1,141 @@
+//! The bans that a diff can show to be broken, and the hook's matcher over them.
+
+use super::lines::{self, Hunk};
+use super::{Finding, Status};
+use crate::knowledge::{Additions, Knowledge, Meaning, Topic, Word, lower};
+use crate::pipeline::rules;
+use anyhow::Result;
+use nunchi_runtime::action::Action;
+use nunchi_runtime::lockfile::{Kind, Lockfile, Rule, Strength, Trigger};
+use nunchi_runtime::rulebook::{Effect, RuleRef, Rulebook};
+use nunchi_runtime::{pattern, shell};
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
+
+const EXCERPT_CHARACTERS: usize = 160;
+
+pub struct Bans {
+    rulebook: Rulebook,
+    rules: BTreeMap<RuleRef, Rule>,
+}
+
+impl Bans {
+    pub fn all(lockfile: &Lockfile) -> Self {
+        let leaves_a_trace = |trigger: &Trigger| match trigger.on {
+            Kind::Write | Kind::Delete => true,
+            Kind::Command => !(trigger.text.is_empty() && trigger.not_text.is_empty()),
+            _ => false,
+        };
+        Self::new(lockfile, |rule, trigger| {
+            let is_ban = rule.strength > Strength::RequireRead
+                || (rule.strength == Strength::RequireRead && rule.why.starts_with("prohibition"));
+            is_ban && leaves_a_trace(trigger)
+        })
+    }
+
+    pub fn content_blocks(lockfile: &Lockfile) -> Self {
+        Self::new(lockfile, |rule, trigger| {
+            let names_content = !(trigger.text.is_empty() && trigger.code.is_empty());
+            rule.strength == Strength::Block && trigger.on == Kind::Write && names_content
+        })
+    }
+
+    /// A rule with needs is about what happened in a conversation, which no diff shows.
+    fn new(lockfile: &Lockfile, takes: impl Fn(&Rule, &Trigger) -> bool) -> Self {
+        let narrowed = |rule: &Rule| {
+            let triggers = rule.triggers.iter().filter(|trigger| trigger.is_exact() && takes(rule, trigger));
+            let triggers: Vec<Trigger> = triggers.cloned().collect();
+            (!triggers.is_empty() && rule.needs.is_empty()).then(|| Rule { triggers, ..rule.clone() })
+        };
+        let rules = lockfile.rules.iter().filter_map(narrowed).collect();
+        let rulebook = Rulebook::new(&rules::render(&Lockfile { preamble: lockfile.preamble.clone(), rules }));
+        Self { rules: rulebook.rules().collect(), rulebook }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.rules.is_empty()
+    }
+
+    fn fired(&self, action: &Action, path: &str) -> BTreeSet<RuleRef> {
+        let matches = self.rulebook.matches(action, path).into_iter();
+        matches.filter(|found| found.effect == Effect::Fires).map(|found| found.rule).collect()
+    }
+
+    /// The rules that fire on a hunk, each with its lines. One that fires without any text has none.
+    fn in_hunk(&self, blank: &Action, path: &str, hunk: &Hunk, most: usize) -> Vec<Finding> {
+        let fired = |added: &str, removed: &str| {
+            self.fired(&Action { text: added.to_owned(), removed: removed.to_owned(), ..blank.clone() }, path)
+        };
+        let mut findings = Vec::new();
+        for rule in fired(&hunk.added.join("\n"), &hunk.removed) {
+            if fired("", "").contains(&rule) {
+                continue;
+            }
+            let culprits = hunk.culprits(|added, removed| fired(added, removed).contains(&rule));
+            findings.extend(culprits.take(most).map(|at| Finding {
+                line: Some(hunk.start + at + 1),
+                excerpt: Some(hunk.added[at].trim().chars().take(EXCERPT_CHARACTERS).collect()),
+                ..Finding::of(&self.rules[&rule])
+            }));
+        }
+        findings
+    }
+
+    /// The rules that fire on a text for where it is or for what it lacks, so on no one line of it.
+    fn on_whole(&self, blank: &Action, path: &str, text: &str) -> Vec<&Rule> {
+        let mut rules = self.fired(blank, path);
+        if !rules.is_empty() {
+            rules = &rules & &self.fired(&Action { text: text.to_owned(), ..blank.clone() }, path);
+        }
+        rules.iter().map(|rule| &self.rules[rule]).collect()
+    }
+
+    /// At most `most` lines for each rule and hunk.
+    pub fn on_lines(&self, path: &str, is_new: bool, old: &str, new: &str, most: usize) -> Vec<Finding> {
+        let write = on_file(Kind::Write, path, is_new);
+        let findings = lines::hunks(old, new).into_iter().flat_map(|hunk| self.in_hunk(&write, path, &hunk, most));
+        findings.map(|finding| Finding { path: Some(path.to_owned()), ..finding }).collect()
+    }
+
+    pub fn on_path(&self, kind: Kind, path: &str, is_new: bool, text: &str) -> Vec<&Rule> {
+        self.on_whole(&on_file(kind, path, is_new), path, text)
+    }
+
+    pub fn on_message(&self, commit: &str, message: &str) -> Vec<Finding> {
+        let command = Action { line: format!("git commit -m {}", shell::MASK), ..Action::default() };
+        let hunk = Hunk { start: 0, added: message.lines().collect(), removed: String::new() };
+        let whole = self.on_whole(&command, "", message.trim()).into_iter().map(Finding::of);
+        let findings = whole.chain(self.in_hunk(&command, "", &hunk, usize::MAX));
+        findings.map(|finding| Finding { commit: Some(commit.to_owned()), ..finding }).collect()
+    }
+}
+
+fn on_file(kind: Kind, path: &str, new: bool) -> Action {
+    Action { file: Some(path.into()), new, ..Action::new(kind, Path::new("")) }
+}
+
+/// A generated file is meant to change. The ban is on changing it by hand, and a diff does not show whose hand it was.
+pub fn excuse_generated(on_paths: Vec<(&Rule, String)>) -> Result<Vec<Finding>> {
+    if on_paths.is_empty() {
+        return Ok(Vec::new());
+    }
+    let knowledge = Knowledge::load(&Additions::default(), |command, _| command.to_owned())?;
+    let kinds = ["lockfiles", "generated-files"].map(|id| knowledge.topic(id).and_then(Topic::files));
+    let kinds = kinds.into_iter().flatten().collect::<Vec<_>>().join("|");
+    let made_by_tools = pattern::build(&kinds).map_err(anyhow::Error::msg)?;
+    let says_so = |rule: &Rule| {
+        let text = lower(&[rule.section.last().cloned().unwrap_or_default(), rule.text.join("\n")].join("\n"));
+        let is_cue = |word| matches!(word, Word::Cue(cue) if matches!(cue.means, Meaning::Generated | Meaning::Manual));
+        rule.why.contains("generated")
+            || knowledge.scan(&text, Knowledge::is_japanese(&text)).iter().any(|found| is_cue(found.what))
+    };
+    let mut said = BTreeMap::new();
+    let finding = |(rule, path): (&Rule, String)| {
+        let bans_creating = rule.triggers.iter().all(|trigger| trigger.new == Some(true));
+        let is_generated = *said.entry(rule.id.clone()).or_insert_with(|| says_so(rule))
+            || (made_by_tools.is_match(&path) && !bans_creating);
+        let finding = Finding { path: Some(path), ..Finding::of(rule) };
+        Finding { status: if is_generated { Status::Generated } else { finding.status }, ..finding }
+    };
+    Ok(on_paths.into_iter().map(finding).collect())
+}

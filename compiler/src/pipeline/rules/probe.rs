@@ -1,0 +1,77 @@
+//! Tries rules on examples, with the hook's own matcher.
+
+use super::render;
+use anyhow::{Result, bail};
+use nunchi_runtime::action::{Action, Extent};
+use nunchi_runtime::lockfile::{Kind, Lockfile, Preamble, Rule};
+use nunchi_runtime::rulebook::{Effect, RuleRef, Rulebook};
+use nunchi_runtime::{files, shell};
+use std::collections::BTreeMap;
+use std::path::Path;
+
+const ROOT: &str = "/repository";
+
+pub struct Probe {
+    rulebook: Rulebook,
+    order: Vec<RuleRef>,
+}
+
+impl Probe {
+    pub fn new<'a>(patterns: BTreeMap<String, String>, rules: impl IntoIterator<Item = &'a Rule>) -> Result<Self> {
+        let bare = |rule: &Rule| Rule {
+            id: rule.id.clone(),
+            under: rule.under.clone(),
+            not_under: rule.not_under.clone(),
+            triggers: rule.triggers.clone(),
+            ..Rule::default()
+        };
+        let lockfile = Lockfile {
+            preamble: Preamble { patterns, ..Preamble::default() },
+            rules: rules.into_iter().map(bare).collect(),
+        };
+        let rulebook = Rulebook::new(&render(&lockfile));
+        if let Some(flaw) = rulebook.flaws().first() {
+            bail!("a rule would be of no use to the hook: it {flaw}");
+        }
+        Ok(Self { order: rulebook.rules().map(|(at, _)| at).collect(), rulebook })
+    }
+
+    /// The positions, among the rules given, of those that fire.
+    pub fn matches(&self, actions: &[Action]) -> Vec<usize> {
+        let of_action = |action: &Action| {
+            let place = action.file.as_ref().unwrap_or(&action.dir);
+            let path = files::slashes(place.strip_prefix(ROOT).unwrap_or(place));
+            let slash = if action.file.is_none() && !path.is_empty() { "/" } else { "" };
+            self.rulebook.matches(action, &(path + slash))
+        };
+        let fired = actions.iter().flat_map(of_action).filter(|found| found.effect == Effect::Fires);
+        let mut positions: Vec<usize> = fired.filter_map(|found| self.order.binary_search(&found.rule).ok()).collect();
+        positions.sort_unstable();
+        positions.dedup();
+        positions
+    }
+}
+
+/// A command as if it were run in a folder of the repository.
+pub fn command_actions(command: &str, under: &str) -> Vec<Action> {
+    shell::actions(command, &files::resolve(Path::new(ROOT), under), None).unwrap_or_default()
+}
+
+/// `$ command`, `path`, `path :: text`, `read path` or `@tool`. Anything else with a space in it is a command too.
+pub fn example_actions(example: &str, under: &str) -> Vec<Action> {
+    let root = Path::new(ROOT);
+    let write = |path, text| Action::edit(root, path, "", text);
+    if let Some(command) = example.strip_prefix("$ ") {
+        command_actions(command, under)
+    } else if let Some((path, text)) = example.split_once(" :: ") {
+        vec![write(path, text)]
+    } else if let Some(path) = example.strip_prefix("read ") {
+        vec![Action::on_file(Kind::Read, root, path, Extent::Whole)]
+    } else if let Some(name) = example.strip_prefix('@') {
+        vec![Action { name: name.into(), ..Action::new(if name == "brief" { Kind::Brief } else { Kind::Tool }, root) }]
+    } else if example.contains(' ') || !example.contains(['/', '.']) {
+        [command_actions(example, under), vec![write(example, "")]].concat()
+    } else {
+        vec![write(example, "")]
+    }
+}

@@ -1,0 +1,249 @@
+//! The third pass: what a passage says, with what its headings, lead-ins and document add to that.
+
+mod clauses;
+mod reader;
+mod sentences;
+mod subject;
+mod tokens;
+
+pub use clauses::{Clause, Sentence};
+pub use subject::Subject;
+
+use crate::knowledge::{Knowledge, Meaning, Topic, lower};
+use crate::pipeline::passages::{Form, Part, Passage, is_shell};
+use crate::pipeline::sources::Source;
+use Meaning::*;
+use reader::Reader;
+use std::rc::Rc;
+
+/// Bytes of one passage that are read. The work grows with the square of this, and no rule is that long.
+const MOST_PROSE: usize = 4_096;
+
+/// A heading, lead-in or column name.
+#[derive(Default)]
+pub struct Label<'k> {
+    pub sentences: Vec<Sentence<'k>>,
+    /// `Bans`, `Cautions` or `Good`, if that is all that it says about what follows.
+    pub polarity: Option<Meaning>,
+    pub kinds: Vec<Meaning>,
+    pub text: String,
+}
+
+pub struct Statements<'k> {
+    pub form: Form,
+    /// What the document's name says that it is about.
+    pub document: Rc<Vec<&'k Topic>>,
+    /// Headings and then lead-ins, outermost first.
+    pub labels: Vec<Rc<Label<'k>>>,
+    pub sentences: Vec<Sentence<'k>>,
+    pub samples: Vec<Sample>,
+    /// Whether the next passage, or a remark on the section, makes an exception that may be to this one.
+    pub exception_follows: bool,
+    pub is_foreign: bool,
+    pub is_cut_short: bool,
+    /// For a numbered step, the weighty activities that its list leads up to.
+    pub leads_to: Vec<&'k Topic>,
+}
+
+/// A stretch of a code block.
+pub struct Sample {
+    pub language: String,
+    pub text: String,
+    pub is_bad: bool,
+}
+
+impl<'k> Statements<'k> {
+    pub fn clauses(&self) -> impl Iterator<Item = &Clause<'k>> {
+        self.sentences.iter().flatten()
+    }
+
+    /// How many of its words no cue, topic or span accounts for.
+    pub fn leftover_words(&self) -> usize {
+        self.clauses().map(|clause| clause.leftover.len()).sum()
+    }
+
+    /// What the nearest heading or lead-in that tells says of its section: rules, reference or procedure.
+    pub fn section_is(&self) -> Option<Meaning> {
+        self.labels
+            .iter()
+            .rev()
+            .find_map(|label| [Rules, Procedure, Reference].into_iter().find(|kind| label.kinds.contains(kind)))
+    }
+}
+
+impl<'k> Label<'k> {
+    pub fn clauses(&self) -> impl Iterator<Item = &Clause<'k>> {
+        self.sentences.iter().flatten()
+    }
+}
+
+fn is_label(meaning: Meaning) -> bool {
+    matches!(meaning, Bans | Cautions | Good | Rules | Reference | Procedure | Scene)
+}
+
+pub fn read<'k>(source: &Source, passages: &[Passage], knowledge: &'k Knowledge) -> Vec<Statements<'k>> {
+    let reader = Reader::new(source, knowledge);
+    let headings = &source.document.headings;
+    let titles: Vec<Rc<Label>> = headings.iter().map(|heading| reader.label(&heading.title.replace('*', ""))).collect();
+    let document = Rc::new(reader.document_topics(source));
+    let foreign_document = knowledge.is_foreign(&lower(&source.text));
+    let mut all: Vec<Statements> = Vec::new();
+    let mut ancestors: Vec<usize> = Vec::new();
+    let mut next_heading = 0;
+    for passage in passages {
+        let opens_section = passage.heading.is_some_and(|own| own >= next_heading);
+        let reached = passage.heading.map_or(0, |own| own + 1);
+        for index in std::mem::replace(&mut next_heading, reached)..reached {
+            ancestors.retain(|above| headings[*above].level < headings[index].level);
+            // A lone title names the project, not the section.
+            ancestors.extend((!headings[index].path.is_empty()).then_some(index));
+        }
+        let mut labels: Vec<Rc<Label>> = ancestors.iter().map(|index| Rc::clone(&titles[*index])).collect();
+        let heading_states_rule = |label: &&Rc<Label>| {
+            opens_section
+                && label.polarity.is_none()
+                && label.clauses().any(|c| c.is(&[Prohibition]) && !c.subjects.is_empty())
+        };
+        let mut sentences =
+            labels.last().filter(heading_states_rule).map(|label| label.sentences.clone()).unwrap_or_default();
+        labels.extend(passage.lead_ins.iter().map(|text| reader.label(text)));
+        let inherited = labels
+            .iter()
+            .rev()
+            .take(1 + usize::from(!passage.lead_ins.is_empty()))
+            .find(|label| label.polarity.is_some());
+        let (mut samples, mut is_foreign) = (Vec::new(), foreign_document);
+        let mut above = inherited.and_then(|label| label.polarity);
+        let mut length = 0;
+        for (index, part) in passage.parts.iter().enumerate() {
+            if let Part::Prose { text, .. } = part {
+                if length > MOST_PROSE {
+                    break;
+                }
+                length += text.len();
+            }
+            match part {
+                Part::Prose { text, label } => {
+                    let own = Some(reader.label(label)).filter(|label| label.polarity.is_some());
+                    let listed = index == 0 && passage.form != Form::LeadIn;
+                    sentences
+                        .extend(reader.prose(text, own.as_deref().or(inherited.map(Rc::as_ref).filter(|_| listed))));
+                    is_foreign |= (text.len() > 40 || !text.is_ascii())
+                        && knowledge.is_foreign(&lower(&text.split('`').step_by(2).collect::<Vec<_>>().join(" ")));
+                    if matches!(passage.parts.get(index + 1), Some(Part::Code { .. })) {
+                        above = reader.label(text).polarity.or(above);
+                    }
+                }
+                Part::Code { language, text } => samples.extend(reader.samples(language, text, above)),
+            }
+        }
+        sentences.extend(bad_commands(&samples, knowledge));
+        settle_ambiguous(&mut sentences, knowledge);
+        let opens_with_exception =
+            sentences.iter().flatten().next().is_some_and(|clause| clause.is(&[Exception, Consent]));
+        if let Some(previous) = all.last_mut().filter(|_| !opens_section) {
+            previous.exception_follows =
+                opens_with_exception && !sentences.iter().flatten().any(|clause| clause.is(&[Prohibition]));
+        }
+        all.push(Statements {
+            form: passage.form,
+            document: Rc::clone(&document),
+            labels,
+            sentences,
+            samples,
+            exception_follows: false,
+            leads_to: Vec::new(),
+            is_cut_short: length > MOST_PROSE,
+            is_foreign,
+        });
+    }
+    spread_exceptions(&mut all, passages);
+    for steps in all.chunk_by_mut(|a, b| {
+        a.form == Form::Step
+            && b.form == Form::Step
+            && a.labels.last().map(Rc::as_ptr) == b.labels.last().map(Rc::as_ptr)
+    }) {
+        let mut goals: Vec<&Topic> = Vec::new();
+        for step in steps.iter_mut().rev() {
+            step.leads_to.clone_from(&goals);
+            goals.extend(
+                step.clauses()
+                    .flat_map(Clause::topics)
+                    .filter(|topic| topic.is_weighty() && !goals.contains(topic))
+                    .take(2usize.saturating_sub(goals.len()))
+                    .collect::<Vec<_>>(),
+            );
+        }
+    }
+    all
+}
+
+/// A paragraph such as "These rules only apply to the old app" or "unless you are told to" is about its whole section.
+fn spread_exceptions(all: &mut [Statements], passages: &[Passage]) {
+    let is_general = |said: &Statements| {
+        said.form == Form::Paragraph
+            && said.sentences.len() == 1
+            && said.clauses().any(|clause| clause.is(&[Exception, Consent, Permission]))
+            && !said.clauses().any(|clause| {
+                clause.is_negative() || clause.is_directive() || clause.named().any(|s| s.topic().is_none())
+            })
+    };
+    let mut start = 0;
+    for section in passages.chunk_by(|a, b| a.heading == b.heading) {
+        let section = &mut all[start..start + section.len()];
+        if section.iter().any(is_general) {
+            section.iter_mut().for_each(|said| said.exception_follows = true);
+        }
+        start += section.len();
+    }
+}
+
+/// `find` is a program beside `fd`, or where it is run; elsewhere it is as likely a method.
+fn settle_ambiguous(sentences: &mut [Sentence], knowledge: &Knowledge) {
+    // "Use `rg`, not grep" leaves out the backticks.
+    let is_plain_program = |word: &mut String| knowledge.is_program(word) && !knowledge.facts.ambiguous.contains(word);
+    for clause in sentences.iter_mut().flatten().filter(|clause| clause.is_negative() && clause.leftover.len() < 4) {
+        clause.subjects.extend(clause.leftover.extract_if(.., is_plain_program).map(Subject::Command));
+    }
+    // No catalogue has a project's own tools, but what is run is a command, and so is `shipit deploy`.
+    for clause in sentences.iter_mut().flatten() {
+        let is_run = clause.has(Run);
+        for subject in &mut clause.subjects {
+            if let Subject::Name(span) = subject
+                && subject::reads_as_command(span, is_run, knowledge)
+            {
+                *subject = Subject::Command(std::mem::take(span));
+            }
+        }
+    }
+    let is_call = |clause: &Clause| {
+        clause.has(Run) || clause.subjects.iter().any(|subject| matches!(subject, Subject::Command(_)))
+    };
+    let programs = sentences
+        .iter()
+        .flatten()
+        .flat_map(|clause| &clause.subjects)
+        .filter(|s| matches!(s, Subject::Name(name) if knowledge.is_program(name)));
+    if programs.count() > 1 || sentences.iter().flatten().any(is_call) {
+        for subject in sentences.iter_mut().flatten().flat_map(|clause| &mut clause.subjects) {
+            if let Subject::Name(name) = subject
+                && knowledge.is_program(name)
+            {
+                *subject = Subject::Command(std::mem::take(name));
+            }
+        }
+    }
+}
+
+/// The commands of a block that is marked as bad, as if a sentence advised against them.
+fn bad_commands<'k>(samples: &[Sample], knowledge: &'k Knowledge) -> Option<Sentence<'k>> {
+    let lines = samples
+        .iter()
+        .filter(|sample| sample.is_bad && is_shell(&sample.language))
+        .flat_map(|sample| sample.text.lines());
+    let subjects = lines.map(|line| Subject::of_span(line.split(" #").next().unwrap_or(line), knowledge));
+    let subjects: Vec<Subject> =
+        subjects.filter(|subject| matches!(subject, Subject::Command(_) | Subject::Topic(_))).collect();
+    (!subjects.is_empty())
+        .then(|| vec![Clause { role: Some(Discouragement), cue: "bad example".into(), subjects, ..Clause::default() }])
+}

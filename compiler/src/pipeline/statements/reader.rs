@@ -1,0 +1,154 @@
+//! Reads one piece of a document: a label, some prose, a code block, or the document's own name.
+
+use super::tokens::{self, Token, What};
+use super::{Label, Sample, Sentence, is_label, sentences};
+use crate::knowledge::{Class, Knowledge, Meaning, Meaning::*, Topic, lower};
+use crate::pipeline::sources::Source;
+use std::cell::RefCell;
+use std::collections::HashMap;
+use std::rc::Rc;
+
+pub(super) struct Reader<'k> {
+    knowledge: &'k Knowledge,
+    japanese: bool,
+    /// A lead-in or a column's name is read once for all its items.
+    labels: RefCell<HashMap<String, Rc<Label<'k>>>>,
+}
+
+impl<'k> Reader<'k> {
+    pub(super) fn new(source: &Source, knowledge: &'k Knowledge) -> Self {
+        Self { knowledge, japanese: Knowledge::is_japanese(&source.text), labels: RefCell::default() }
+    }
+
+    fn tokens(&self, text: &str) -> Vec<Token<'k>> {
+        let text = &text[..text.floor_char_boundary(super::MOST_PROSE)];
+        if text.is_empty() { Vec::new() } else { tokens::tokenise(text, self.knowledge, self.japanese) }
+    }
+
+    pub(super) fn label(&self, text: &str) -> Rc<Label<'k>> {
+        Rc::clone(self.labels.borrow_mut().entry(text.to_owned()).or_insert_with(|| Rc::new(self.read_label(text))))
+    }
+
+    fn read_label(&self, text: &str) -> Label<'k> {
+        let tokens = self.tokens(text);
+        let kinds =
+            tokens.iter().filter_map(Token::cue).map(|cue| cue.means).filter(|means| is_label(*means)).collect();
+        let is_word = |token: &&Token| {
+            matches!(token.what, What::Unknown | What::Subject(_))
+                && !text[token.at.clone()].chars().all(|c| c.is_ascii_digit())
+        };
+        let in_label = |word: &Token| {
+            tokens.iter().any(|t| {
+                t.cue().is_some_and(|cue| is_label(cue.means)) && t.at.start <= word.at.start && word.at.end <= t.at.end
+            })
+        };
+        let only_labels = tokens.iter().filter(is_word).all(in_label);
+        let has = |meaning| tokens.iter().any(|token| token.means(&[meaning]));
+        let named = match (has(Bans), has(Cautions), has(Good)) {
+            (true, _, false) => Some(Bans),
+            (false, true, false) => Some(Cautions),
+            (false, false, true) => Some(Good),
+            _ => None,
+        };
+        let sentences = sentences::sentences(text, tokens.clone());
+        // "Never edit these files:" bans what follows; "Never use npm. Instead:" does not.
+        let last = sentences.last().and_then(|sentence| sentence.last()).filter(|clause| clause.subjects.is_empty());
+        let led = last.filter(|_| !(has(Good) && only_labels)).and_then(|clause| match clause.role? {
+            Prohibition if clause.leftover.is_empty() => Some(Bans),
+            Prohibition | Discouragement if clause.leftover.len() < 3 && text.trim_end().ends_with([':', '：']) => {
+                Some(Cautions)
+            }
+            _ => None,
+        });
+        Label { polarity: named.filter(|_| only_labels).or(led), sentences, kinds, text: text.to_owned() }
+    }
+
+    /// Under a label that bans, or after a ❌, the opening words are the banned thing unless they have a mood of their own.
+    pub(super) fn prose(&self, text: &str, label: Option<&Label<'k>>) -> Vec<Sentence<'k>> {
+        let mut sentences = sentences::sentences(text, self.tokens(text));
+        let opening =
+            text.trim_start().split([':', '：', ' ']).next().filter(|word| !word.contains('`')).unwrap_or_default();
+        let is_mark = !opening.contains(char::is_alphanumeric)
+            || text[text.find(opening).unwrap_or(0) + opening.len()..].starts_with([':', '：']);
+        let own = Some(self.label(if is_mark { opening } else { "" })).filter(|label| label.polarity.is_some());
+        let Some(label) = own.as_deref().or(label) else { return sentences };
+        let role = match label.polarity {
+            Some(Bans) => Prohibition,
+            Some(Cautions) => Discouragement,
+            _ => return sentences,
+        };
+        if let Some(sentence) = sentences
+            .first_mut()
+            .filter(|sentence| !sentence.iter().any(|c| c.is(&[Prohibition, Discouragement, Obligation, Contrast])))
+        {
+            let skipped = usize::from(own.is_some() && opening.contains(char::is_alphanumeric));
+            if let Some(first) = sentence.get_mut(skipped).filter(|clause| clause.role.is_none()) {
+                (first.role, first.cue) = (Some(role), label.text.trim().to_owned());
+                first
+                    .marks
+                    .extend(label.clauses().flat_map(|clause| &clause.marks).filter(|mark| **mark != Imperative));
+                first.within.extend(label.clauses().flat_map(|clause| clause.within.iter().cloned()));
+            }
+        }
+        sentences
+    }
+
+    /// Splits a code block at comments that say "good" or "bad".
+    pub(super) fn samples(&self, language: &str, text: &str, above: Option<Meaning>) -> Vec<Sample> {
+        let new = |is_bad| Sample { language: language.to_owned(), text: String::new(), is_bad };
+        let mut samples = vec![new(matches!(above, Some(Bans | Cautions)))];
+        for line in text.lines() {
+            let comment = ["//", "# ", "-- "].iter().find_map(|start| line.split_once(start));
+            let verdict = comment.and_then(|(_, comment)| {
+                let first = self
+                    .knowledge
+                    .scan(&lower(comment.trim()), self.japanese)
+                    .into_iter()
+                    .filter(|found| found.at.start == 0);
+                first
+                    .filter_map(|found| match found.what {
+                        crate::knowledge::Word::Cue(cue)
+                            if matches!(cue.means, Bans | Cautions | Prohibition | Discouragement) =>
+                        {
+                            Some(true)
+                        }
+                        crate::knowledge::Word::Cue(cue) => (cue.means == Good).then_some(false),
+                        crate::knowledge::Word::Topic(_) => None,
+                    })
+                    .max()
+            });
+            let resumed = samples.last().is_some_and(|sample| sample.is_bad);
+            samples.extend(verdict.map(new));
+            samples.last_mut().into_iter().for_each(|sample| sample.text.extend([line, "\n"]));
+            // A verdict at the end of a line is about that line alone.
+            samples.extend(
+                (verdict.is_some() && comment.is_some_and(|(code, _)| !code.trim().is_empty())).then(|| new(resumed)),
+            );
+        }
+        samples
+    }
+
+    /// A file's name counts first, then its title, then the words that import it. CLAUDE.md and its like are about everything.
+    pub(super) fn document_topics(&self, source: &Source) -> Vec<&'k Topic> {
+        let stem = source.name.rsplit('/').next().and_then(|file| file.split('.').next()).unwrap_or_default();
+        if matches!(stem, "CLAUDE" | "AGENTS" | "GEMINI" | "README" | "CONTRIBUTING" | "copilot-instructions" | "") {
+            return Vec::new();
+        }
+        let title = source
+            .document
+            .headings
+            .first()
+            .filter(|heading| heading.path.is_empty())
+            .map_or("", |heading| &heading.title);
+        let topics = |text: &str| -> Vec<&Topic> {
+            let is_own_name = |topic: &&Topic| matches!(topic.class, Class::Language(_)) && topic.id == lower(text);
+            let found = self.tokens(text).into_iter().filter_map(|token| token.subject()?.topic());
+            found.chain(self.knowledge.topics().iter().filter(is_own_name)).collect()
+        };
+        [&stem.replace(['-', '_'], " "), title, &source.introduction]
+            .into_iter()
+            .map(topics)
+            .find(|found| !found.is_empty())
+            .unwrap_or_default()
+    }
+}

@@ -1,0 +1,117 @@
+//! One lockfile, with the documents that it points to.
+
+use super::cache::Status;
+use crate::document::{Document, Freshness};
+use crate::lockfile::Rule;
+use crate::rulebook::{RuleRef, Rulebook, SpanCheck};
+use crate::{files, limits};
+use std::cell::RefCell;
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Owner {
+    Repository,
+    /// This person, in this checkout.
+    Local,
+    /// This person, everywhere.
+    User,
+}
+
+pub struct OpenLockfile {
+    pub owner: Owner,
+    /// What sources are relative to.
+    pub base: PathBuf,
+    pub rulebook: Rulebook,
+    documents: Documents,
+    /// The file that the rulebook came from, if it was not built just now.
+    cache: Option<PathBuf>,
+}
+
+impl OpenLockfile {
+    pub fn new(owner: Owner, base: &Path, rulebook: Rulebook) -> Self {
+        Self::with(Documents::new(owner, base), rulebook, None)
+    }
+
+    pub(super) fn with(documents: Documents, rulebook: Rulebook, cache: Option<PathBuf>) -> Self {
+        Self { owner: documents.owner, base: documents.base.clone(), rulebook, documents, cache }
+    }
+
+    pub fn document(&self, source: &str) -> Option<Rc<Document>> {
+        self.documents.read(source)
+    }
+
+    pub fn passage(&self, rule: &Rule) -> (Vec<String>, Freshness) {
+        self.documents.passage(rule)
+    }
+
+    /// The same as [`Self::passage`], without reading a document that has not changed since the rule was checked.
+    pub(super) fn passage_at(&self, at: RuleRef, rule: &Rule) -> (Vec<String>, Freshness) {
+        if let Some(span_check) = self.rulebook.span_check(at) {
+            let now = self.documents.status(&rule.source);
+            if span_check.document == now.key && span_check.is_verbatim {
+                return (rule.text.clone(), Freshness::Intact);
+            }
+            if let Some(cache) = self.cache.as_ref().filter(|_| span_check.document != now.key && now.is_settled) {
+                // The next call checks every rule again, and those after it are fast.
+                let _ = std::fs::remove_file(cache);
+            }
+        }
+        self.passage(rule)
+    }
+}
+
+/// Each is looked at and read once.
+pub(super) struct Documents {
+    owner: Owner,
+    base: PathBuf,
+    statuses: RefCell<BTreeMap<String, Status>>,
+    read: RefCell<BTreeMap<String, Option<Rc<Document>>>>,
+}
+
+impl Documents {
+    pub(super) fn new(owner: Owner, base: &Path) -> Self {
+        Self { owner, base: base.to_owned(), statuses: RefCell::default(), read: RefCell::default() }
+    }
+
+    fn path(&self, source: &str) -> PathBuf {
+        self.base.join(if self.owner == Owner::User { source.trim_start_matches("~/") } else { source })
+    }
+
+    fn status(&self, source: &str) -> Status {
+        let look = || self.path(source).metadata().map(|status| Status::of(&status)).unwrap_or_default();
+        *self.statuses.borrow_mut().entry(source.to_owned()).or_insert_with(look)
+    }
+
+    /// Only the person's own lockfile may point outside its base.
+    fn read(&self, source: &str) -> Option<Rc<Document>> {
+        let read = || {
+            let path = match self.owner {
+                Owner::User => self.path(source),
+                Owner::Repository | Owner::Local => files::inside(&self.base, source).ok()?,
+            };
+            Some(Rc::new(Document::new(&files::read_text(&path, limits::DOCUMENT_BYTES).ok()?)))
+        };
+        self.read.borrow_mut().entry(source.to_owned()).or_insert_with(read).clone()
+    }
+
+    fn passage(&self, rule: &Rule) -> (Vec<String>, Freshness) {
+        if !rule.has_document() {
+            return (rule.text.clone(), Freshness::Intact);
+        }
+        self.read(&rule.source).map_or_else(|| (rule.text.clone(), Freshness::Gone), |document| document.passage(rule))
+    }
+
+    /// The status is taken before the text is read, so a change in between shows as a change.
+    pub(super) fn span_check(&self, rule: &Rule) -> Option<SpanCheck> {
+        let status = rule.has_document().then(|| self.status(&rule.source))?;
+        // Rules come in document order, so one document at a time is enough to hold.
+        self.read.borrow_mut().retain(|source, _| *source == rule.source);
+        let is_verbatim = |(runs, freshness)| freshness == Freshness::Intact && rule.text == runs;
+        Some(match status.is_settled {
+            true => SpanCheck { document: status.key, is_verbatim: is_verbatim(self.passage(rule)) },
+            false => SpanCheck::default(),
+        })
+    }
+}
