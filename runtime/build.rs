@@ -20,9 +20,10 @@ fn main() -> Result<(), Box<dyn Error>> {
         for (key, value) in program {
             match (key.as_str(), value.as_str()) {
                 ("names" | "example", _) => {}
-                ("role", Some(role)) => {
-                    let variant: String = role.split('-').map(|word| word[..1].to_uppercase() + &word[1..]).collect();
-                    write!(fields, "role: Role::{variant}, ")?;
+                ("behaviour", Some(behaviour)) => {
+                    let variant: String =
+                        behaviour.split('-').map(|word| word[..1].to_uppercase() + &word[1..]).collect();
+                    write!(fields, "behaviour: Behaviour::{variant}, ")?;
                 }
                 _ if value.is_array() => write!(fields, "{key}: &{value}, ")?,
                 _ => write!(fields, "{key}: {value}, ")?,

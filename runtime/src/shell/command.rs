@@ -1,6 +1,6 @@
 //! One simple command: its `line`, `prefix` and `text`, and the commands that it runs in turn.
 
-use super::program::{Program, Role, UNKNOWN};
+use super::program::{Behaviour, Program, UNKNOWN};
 use super::{MASK, Printed, Setting, Shell, TooLarge};
 use crate::action::Action;
 use crate::lockfile::Kind;
@@ -74,19 +74,25 @@ impl Shell<'_> {
     }
 
     fn run(&mut self, call: &Invocation, mut setting: Setting) -> Printed {
-        let role = call.program.role;
+        let behaviour = call.program.behaviour;
         let (line, text) = mask(call);
-        let printed = match role {
-            Role::Print => print(call, &text),
-            Role::Read | Role::Tee => setting.input.clone(),
+        let printed = match behaviour {
+            Behaviour::Print => print(call, &text),
+            Behaviour::Read | Behaviour::Tee => setting.input.clone(),
             _ => String::new(),
         };
         let changes_files = self.effects(call, &setting)?;
-        let script = script_of(call, &setting).filter(|_| role == Role::Shell);
+        let script = if behaviour == Behaviour::Shell { script_of(call, &setting) } else { None };
         // What a wrapper or a shell changes is up to the commands that it runs.
         let harmless = matches!(
-            role,
-            Role::Look | Role::Print | Role::Read | Role::ReadPart | Role::StreamEdit | Role::Wrapper | Role::Eval
+            behaviour,
+            Behaviour::Look
+                | Behaviour::Print
+                | Behaviour::Read
+                | Behaviour::ReadPart
+                | Behaviour::StreamEdit
+                | Behaviour::Wrapper
+                | Behaviour::Eval
         );
         self.add(Action {
             line,
@@ -97,8 +103,8 @@ impl Shell<'_> {
             ..Action::new(Kind::Command, &self.place.dir)
         })?;
         let arguments = call.own_arguments();
-        match role {
-            Role::Wrapper => {
+        match behaviour {
+            Behaviour::Wrapper => {
                 let options = call.program.leading_options(arguments);
                 self.follow_options(call.program, &arguments[..options])?;
                 let own = call.subcommands + options + call.program.operands;
@@ -108,7 +114,7 @@ impl Shell<'_> {
                 let wrapped = wrapped.iter().skip_while(|word| *word == "--").cloned().collect();
                 self.deeper(|shell| shell.command(wrapped, setting))
             }
-            Role::Shell => {
+            Behaviour::Shell => {
                 let (options, operands) = arguments.split_at(call.program.leading_options(arguments));
                 match script {
                     _ if options.iter().any(|option| option == "-n") => Ok(printed),
@@ -119,8 +125,8 @@ impl Shell<'_> {
                     }
                 }
             }
-            Role::Eval => self.deeper(|shell| shell.script(&arguments.join(" "), setting.inner())),
-            Role::Look if call.name == "find" => {
+            Behaviour::Eval => self.deeper(|shell| shell.script(&arguments.join(" "), setting.inner())),
+            Behaviour::Look if call.name == "find" => {
                 let run = arguments.iter().skip_while(|word| !matches!(word.as_str(), "-exec" | "-execdir")).skip(1);
                 let run = run.take_while(|word| !matches!(word.as_str(), ";" | "+")).cloned().collect();
                 self.deeper(|shell| shell.command(run, setting.inner().hiding_status()))
@@ -164,7 +170,7 @@ fn mask(call: &Invocation) -> (String, String) {
     let mut line = vec![call.name.as_str()];
     let mut text = Vec::new();
     let mut words = call.arguments.iter().map(String::as_str);
-    if call.program.role == Role::Print && !call.arguments.is_empty() {
+    if call.program.behaviour == Behaviour::Print && !call.arguments.is_empty() {
         let words: Vec<&str> = words.skip_while(|word| matches!(*word, "-n" | "-e")).collect();
         return (format!("{} {MASK}", call.name), words.join(" "));
     }

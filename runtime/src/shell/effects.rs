@@ -1,7 +1,7 @@
 //! The files that a command reads, writes and deletes.
 
 use super::command::Invocation;
-use super::program::Role;
+use super::program::Behaviour;
 use super::{Printed, Redirect, Setting, Shell, TooLarge};
 use crate::action::{Action, Extent};
 use crate::lockfile::Kind;
@@ -41,16 +41,16 @@ impl Shell<'_> {
         let operands = call.program.operands_of(arguments);
         let reaches_model = !setting.output_is_taken && !setting.prefix.iter().any(|word| word == "|");
         let mut each = |kind, extent, text| operands.iter().try_for_each(|file| self.touch(kind, file, extent, text));
-        match call.program.role {
-            Role::Read if reaches_model => each(Kind::Read, Extent::Whole, ""),
-            Role::Read | Role::ReadPart => each(Kind::Read, Extent::Part, ""),
-            Role::Tee if has(&["-a", "--append"]) => each(Kind::Write, Extent::Part, &setting.input),
-            Role::Tee => each(Kind::Write, Extent::Whole, &setting.input),
-            Role::Touch => each(Kind::Write, Extent::Part, ""),
-            Role::Delete if !has(&["--cached", "--dry-run"]) => each(Kind::Delete, Extent::Whole, ""),
-            Role::Copy | Role::Move => self.transfer(call, &operands),
-            Role::StreamEdit => self.stream_edit(call, &operands),
-            Role::Patch => {
+        match call.program.behaviour {
+            Behaviour::Read if reaches_model => each(Kind::Read, Extent::Whole, ""),
+            Behaviour::Read | Behaviour::ReadPart => each(Kind::Read, Extent::Part, ""),
+            Behaviour::Tee if has(&["-a", "--append"]) => each(Kind::Write, Extent::Part, &setting.input),
+            Behaviour::Tee => each(Kind::Write, Extent::Whole, &setting.input),
+            Behaviour::Touch => each(Kind::Write, Extent::Part, ""),
+            Behaviour::Delete if !has(&["--cached", "--dry-run"]) => each(Kind::Delete, Extent::Whole, ""),
+            Behaviour::Copy | Behaviour::Move => self.transfer(call, &operands),
+            Behaviour::StreamEdit => self.stream_edit(call, &operands),
+            Behaviour::Patch => {
                 let envelope = arguments.first().unwrap_or(&setting.input);
                 patch::actions(envelope, &self.place.dir).into_iter().try_for_each(|action| self.add(action))
             }
@@ -71,7 +71,7 @@ impl Shell<'_> {
         let Some((target, sources)) = named.or_else(last) else { return Ok(()) };
         let into_folder = named.is_some() || sources.len() > 1 || target.ends_with(['/', '.']);
         for source in sources {
-            if call.program.role == Role::Move {
+            if call.program.behaviour == Behaviour::Move {
                 self.touch(Kind::Delete, source, Extent::Whole, "")?;
             }
             let name = Path::new(source).file_name().unwrap_or_default().to_string_lossy();

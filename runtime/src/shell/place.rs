@@ -40,7 +40,7 @@ impl<'a> Place<'a> {
         let path = self.path(word);
         // `cd $folder; make; cd ..` ends where it began, not above the repository.
         let comes_back = std::mem::replace(&mut self.astray, path.is_none()) && word.trim_end_matches('/') == "..";
-        let target = files::resolve(&self.dir, path.as_deref().filter(|_| !comes_back).unwrap_or("."));
+        let target = files::resolve(&self.dir, if comes_back { "." } else { path.as_deref().unwrap_or(".") });
         self.previous = std::mem::replace(&mut self.dir, target);
     }
 

@@ -1,7 +1,7 @@
 //! The facts of `data/programs.toml`.
 
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Role {
+pub(super) enum Behaviour {
     Other,
     Wrapper,
     Shell,
@@ -20,7 +20,7 @@ pub(super) enum Role {
 }
 
 pub(super) struct Program {
-    pub role: Role,
+    pub behaviour: Behaviour,
     pub global: bool,
     pub values: &'static [&'static str],
     pub chdir: &'static [&'static str],
@@ -29,11 +29,22 @@ pub(super) struct Program {
     pub operands: usize,
 }
 
-pub(super) const UNKNOWN: Program =
-    Program { role: Role::Other, global: false, values: &[], chdir: &[], text: &[], selector: "", operands: 0 };
+pub(super) const UNKNOWN: Program = Program {
+    behaviour: Behaviour::Other,
+    global: false,
+    values: &[],
+    chdir: &[],
+    text: &[],
+    selector: "",
+    operands: 0,
+};
 
 impl Program {
     pub(super) fn named(name: &str) -> Option<&'static Self> {
+        #[cfg(test)]
+        if tests::HIDDEN.with_borrow(|hidden| hidden.iter().any(|hidden| hidden == name)) {
+            return None;
+        }
         include!(concat!(env!("OUT_DIR"), "/programs.rs"))
     }
 
@@ -68,12 +79,55 @@ impl Program {
     }
 }
 
-#[test]
-fn every_entry_holds_for_its_example() {
-    let table: toml::Table = include_str!("../../data/programs.toml").parse().unwrap();
-    for program in table["program"].as_array().unwrap() {
-        let [command, line] = [0, 1].map(|index| program["example"][index].as_str().unwrap());
-        let actions = super::actions(command, "/repo".as_ref(), None).unwrap();
-        assert_eq!(actions.last().unwrap().line, line, "{command}");
+#[cfg(test)]
+mod tests {
+    use crate::action::{Action, Extent};
+    use crate::lockfile::Kind;
+    use std::cell::RefCell;
+
+    thread_local! {
+        /// The names that the table seems not to have.
+        pub(super) static HIDDEN: RefCell<Vec<String>> = RefCell::default();
+    }
+
+    /// In the words that the head of `programs.toml` explains.
+    fn describe(action: &Action) -> String {
+        let verb = match (action.kind, action.extent) {
+            (Kind::Command, _) if action.only_looks => "look",
+            (Kind::Command, _) => "run",
+            (Kind::Read, Extent::Whole) => "read",
+            (Kind::Read, Extent::Part) => "read-part",
+            (Kind::Write, Extent::Whole) => "write",
+            (Kind::Write, Extent::Part) => "edit",
+            (Kind::Delete, _) => "delete",
+            _ => panic!("{action:?}"),
+        };
+        let dir = action.dir.strip_prefix("/repo").unwrap();
+        let mut words = match &action.file {
+            Some(file) => format!("{verb} {}", file.strip_prefix("/repo").unwrap().display()),
+            None if dir.as_os_str().is_empty() => format!("{verb} {}", action.line),
+            None => format!("{verb} {} in {}", action.line, dir.display()),
+        };
+        if !action.text.is_empty() {
+            words.extend([" :: ", action.text.trim()]);
+        }
+        words
+    }
+
+    #[test]
+    fn every_example_holds_with_its_entry_and_fails_without() {
+        let table: toml::Table = include_str!("../../data/programs.toml").parse().unwrap();
+        for program in table["program"].as_array().unwrap() {
+            let [names, example] =
+                ["names", "example"].map(|key| program[key].clone().try_into::<Vec<String>>().unwrap());
+            let (command, wanted) = example.split_first().unwrap();
+            let [with, without] = [Vec::new(), names].map(|hidden| {
+                HIDDEN.set(hidden);
+                let actions = crate::shell::actions(command, "/repo".as_ref(), None).unwrap();
+                actions.iter().map(describe).collect::<Vec<_>>()
+            });
+            assert_eq!(with, wanted, "{command}");
+            assert_ne!(without, wanted, "{command} does not need its entry");
+        }
     }
 }

@@ -22,7 +22,8 @@ impl Shell<'_> {
             if *steps > limits::COMMAND_STEPS { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
         };
         let mut read = |at: usize, _| {
-            let rest = script.as_bytes().get(at..).filter(|_| *bytes <= limits::COMMAND_WORK_BYTES).unwrap_or_default();
+            let is_spent = *bytes > limits::COMMAND_WORK_BYTES;
+            let rest = if is_spent { &[] } else { script.as_bytes().get(at..).unwrap_or_default() };
             let chunk = &rest[..rest.len().min(CHUNK)];
             *bytes += chunk.len();
             chunk
