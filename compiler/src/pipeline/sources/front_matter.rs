@@ -1,8 +1,9 @@
 //! The keys above a rule file.
 //!
-//! These only look like YAML: Cursor leaves `*.ts` unquoted, and the Python plugin takes the rest of a line as it is.
+//! Each value is read as YAML on its own, because many a file is not YAML as a whole: Cursor leaves `*.ts` unquoted.
 
 use nunchi_runtime::document::{Document, Shape};
+use saphyr_parser::{Event, Parser};
 
 #[derive(Default)]
 pub struct FrontMatter(Vec<Field>);
@@ -11,13 +12,9 @@ pub struct Field {
     /// With its parent, as in `trigger.tool`.
     pub key: String,
     pub value: String,
-    items: Vec<String>,
+    /// All that is written between its colon and the next key.
+    written: String,
     pub line: usize,
-}
-
-fn unquote(value: &str) -> &str {
-    let value = value.trim();
-    ['"', '\''].iter().find_map(|quote| value.strip_prefix(*quote)?.strip_suffix(*quote)).unwrap_or(value)
 }
 
 impl FrontMatter {
@@ -26,13 +23,24 @@ impl FrontMatter {
         let mut parent = "";
         for (index, line) in document.lines.iter().enumerate().take_while(|(_, line)| line.shape == Shape::Hidden) {
             let text = line.text.trim();
-            if let (Some(item), Some(field)) = (text.strip_prefix("- "), fields.last_mut()) {
-                field.items.push(unquote(item.split(" #").next().unwrap_or(item)).to_owned());
-            } else if let Some((key, value)) = text.split_once(':').filter(|_| !text.starts_with('#')) {
+            let is_key = !text.starts_with('#') && !text.starts_with("- ");
+            if is_key && let Some((key, rest)) = text.split_once(':') {
                 let nested = line.text.starts_with(char::is_whitespace);
                 parent = if nested { parent } else { key };
                 let key = if nested { format!("{parent}.{key}") } else { key.to_owned() };
-                fields.push(Field { key, value: unquote(value).to_owned(), items: Vec::new(), line: index });
+                fields.push(Field { key, value: unquote(rest).to_owned(), written: rest.to_owned(), line: index });
+            } else if !matches!(text, "---" | "+++")
+                && let Some(field) = fields.last_mut()
+            {
+                field.written.extend(["\n", &line.text]);
+            }
+        }
+        // The Python plugin takes the rest of a line as it is, and its patterns rely on that.
+        if !fields.iter().any(|field| field.key.starts_with("trigger.")) {
+            for field in &mut fields {
+                if let Some(strings) = yaml_strings(&field.written) {
+                    field.value = strings.join(", ");
+                }
             }
         }
         Self(fields)
@@ -48,18 +56,99 @@ impl FrontMatter {
 
     /// The files that the document is about; none if it is about all.
     pub fn globs(&self) -> Vec<String> {
+        let fields = ["paths", "globs", "applyTo"].iter().filter_map(|key| self.get(key));
+        let lists =
+            fields.flat_map(|field| yaml_strings(&field.written).unwrap_or_else(|| vec![loose_list(&field.written)]));
+        let globs: Vec<String> = lists.flat_map(|list| split_globs(&list)).collect();
         let always = self.get("alwaysApply").is_some_and(|field| field.value == "true");
-        let mut globs = Vec::new();
-        for field in ["paths", "globs", "applyTo"].iter().filter_map(|key| self.get(key)).filter(|_| !always) {
-            let mut depth = 0;
-            let separates = |c| {
-                depth += i32::from(c == '{') - i32::from(c == '}');
-                c == ',' && depth == 0
-            };
-            let list = field.value.strip_prefix('[').and_then(|list| list.strip_suffix(']')).unwrap_or(&field.value);
-            let listed = list.split(separates).map(|glob| glob.trim().trim_matches(['"', '\'']).to_owned());
-            globs.extend(listed.chain(field.items.iter().cloned()).filter(|glob| !glob.is_empty()));
+        if always || globs.iter().any(|glob| matches!(glob.as_str(), "**" | "**/*" | "*")) { Vec::new() } else { globs }
+    }
+}
+
+fn unquote(value: &str) -> &str {
+    let value = value.trim();
+    ['"', '\''].iter().find_map(|quote| value.strip_prefix(*quote)?.strip_suffix(*quote)).unwrap_or(value)
+}
+
+/// None unless it is a string or a list of them. What YAML takes for a mapping, alias or tag is prose or a glob here.
+fn yaml_strings(written: &str) -> Option<Vec<String>> {
+    let mut strings = Vec::new();
+    for event in Parser::new_from_str(written) {
+        match event.ok()?.0 {
+            Event::Scalar(text, _, _, None) if matches!(&*text, "~" | "null") => {}
+            Event::Scalar(text, _, _, None) => strings.push(text.into_owned()),
+            Event::Scalar(..) | Event::Alias(_) | Event::MappingStart(..) => return None,
+            _ => {}
         }
-        if globs.iter().any(|glob| matches!(glob.as_str(), "**" | "**/*" | "*")) { Vec::new() } else { globs }
+    }
+    Some(strings)
+}
+
+/// A list that is no valid YAML, without its comments, dashes and brackets.
+fn loose_list(written: &str) -> String {
+    let lines = written.lines().filter_map(|line| line.split(" #").next()).filter(|line| !line.starts_with('#'));
+    let list = lines.map(|line| line.trim().trim_start_matches("- ")).collect::<Vec<_>>().join("\n");
+    match list.trim().strip_prefix('[').and_then(|rest| rest.strip_suffix(']')) {
+        // In `[Mm]akefile, *.[ch]` the outer brackets are not a pair.
+        Some(inner) if inner.matches(['[', ']']).next() != Some("]") => inner.to_owned(),
+        _ => list,
+    }
+}
+
+fn split_globs(list: &str) -> Vec<String> {
+    let mut depth = 0;
+    let separates = |c| {
+        depth += i32::from(c == '{') - i32::from(c == '}');
+        c == '\n' || (c == ',' && depth == 0)
+    };
+    let globs = list.split(separates).map(|glob| glob.trim().trim_matches(['"', '\'']));
+    globs.filter(|glob| !glob.is_empty()).map(str::to_owned).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{Document, FrontMatter};
+
+    fn read(keys: &str) -> FrontMatter {
+        FrontMatter::of(&Document::new(&format!("\u{feff}---\n{keys}\n---\npaths: body\n").replace('\n', "\r\n")))
+    }
+
+    #[test]
+    fn globs_are_read_from_valid_and_invalid_yaml() {
+        for (keys, globs) in [
+            ("paths: \"src/**\" # note", "src/**"),
+            ("paths: [\n  \"a #1\", # note\n  'b/*.{c,h}',\n]\nname: x", "a #1|b/*.{c,h}"),
+            ("paths: # note\n  # note: more\n  - a # note\n\n  - 'b'", "a|b"),
+            ("paths:\n- **/*.ts # note\n# note\n- \"b\"", "**/*.ts|b"),
+            ("paths: >-\n  a,\n  b", "a|b"),
+            ("applyTo: \"a/*.{c,h}, b\"", "a/*.{c,h}|b"),
+            ("description: Use when: testing\nglobs: *.ts,*.tsx", "*.ts|*.tsx"),
+            ("globs: **/*.{ts,tsx} # note", "**/*.{ts,tsx}"),
+            ("globs: [*.ts, *.[ch]]", "*.ts|*.[ch]"),
+            ("globs: [src/*.{c,h}, b]", "src/*.{c,h}|b"),
+            ("globs: \"a\", \"b\"", "a|b"),
+            ("paths: {a,b}/**", "{a,b}/**"),
+            ("paths: *.[jt]s", "*.[jt]s"),
+            ("paths: [Mm]akefile", "[Mm]akefile"),
+            ("paths: [Mm]akefile, *.[ch]", "[Mm]akefile|*.[ch]"),
+            ("globs: a\nalwaysApply: true # x", ""),
+            ("globs: a, **", ""),
+            ("globs: null\npaths:", ""),
+        ] {
+            assert_eq!(read(keys).globs().join("|"), globs, "{keys}");
+        }
+    }
+
+    #[test]
+    fn a_value_is_the_rest_of_its_line_if_it_is_no_yaml_or_from_the_python_plugin() {
+        for (keys, key, value, line) in [
+            ("trigger: glob\nname: \"a\\tb\" # c", "name", "a\tb", 2),
+            ("description: Use when: testing # c", "description", "Use when: testing # c", 1),
+            ("trigger:\n  pattern: \"\\bgit\\s\"", "trigger.pattern", r"\bgit\s", 2),
+            ("trigger:\n  pattern: a #b", "trigger.pattern", "a #b", 2),
+            ("name: a #b\ntrigger:\n  tool: Bash", "name", "a #b", 1),
+        ] {
+            assert_eq!(read(keys).get(key).map(|field| (&*field.value, field.line)), Some((value, line)), "{keys}");
+        }
     }
 }
