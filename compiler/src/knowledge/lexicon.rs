@@ -1,89 +1,14 @@
 //! The words of one language, and how they are found in a text.
 
+pub(super) use super::cue::Sense;
+use super::cue::{Cue, Meaning, Reach};
+use super::letters::Letters;
 use super::phrases::Phrases;
-use anyhow::Result;
+use anyhow::{Context, Result};
 use serde::Deserialize;
 use serde_json::value::RawValue;
 use std::cell::OnceCell;
 use std::collections::{BTreeMap, HashMap};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
-#[serde(rename_all = "lowercase")]
-#[rustfmt::skip]
-pub enum Meaning {
-    Prohibition, Discouragement, Contrast, Obligation, Advice, Only, Permission, Neutral, Exception, Consent, Without,
-    Condition, Before, After, Within, Outside, Reason, Break,
-    Use, Run, Edit, Create, Read, Delete,
-    Manual, Bare, Generated, Pronoun,
-    Imperative,
-    Filler,
-    Bans, Cautions, Good, Rules, Reference, Procedure, Scene,
-}
-
-impl Meaning {
-    pub fn is_verb(self) -> bool {
-        self.layer() == 1
-    }
-
-    pub(super) fn layer(self) -> u8 {
-        use Meaning::*;
-        match self {
-            Use | Run | Edit | Create | Read | Delete => 1,
-            Manual | Bare | Generated | Pronoun => 2,
-            Imperative => 3,
-            Filler => 4,
-            Bans | Cautions | Good | Rules | Reference | Procedure | Scene => 5,
-            _ => 0,
-        }
-    }
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Reach {
-    #[default]
-    After,
-    Before,
-    Either,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Cue {
-    pub means: Meaning,
-    pub reach: Reach,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Sense {
-    Cue(Cue),
-    /// An index into the catalogue; none for a false friend.
-    Topic(Option<usize>),
-}
-
-#[derive(Clone, Copy, PartialEq, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub(super) enum Script {
-    Latin,
-    Hangul,
-    Kana,
-    Han,
-}
-
-impl Script {
-    pub(super) fn of(c: char) -> Option<Self> {
-        match c {
-            'A'..='Z' | 'a'..='z' | 'À'..='Ö' | 'Ø'..='ö' | 'ø'..='ɏ' => Some(Self::Latin),
-            'ㄱ'..='ㆎ' | '가'..='힣' => Some(Self::Hangul),
-            'ぁ'..='ヿ' | '々' | 'ｦ'..='ﾟ' => Some(Self::Kana),
-            '㐀'..='鿿' => Some(Self::Han),
-            _ => None,
-        }
-    }
-}
-
-pub(super) fn is_kana(c: char) -> bool {
-    Script::of(c) == Some(Script::Kana) && c != '・'
-}
 
 /// Lower case that keeps every offset.
 pub fn lower(text: &str) -> String {
@@ -99,13 +24,25 @@ pub fn lower(text: &str) -> String {
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct Lexicon {
-    script: Script,
+    pub letters: Letters,
+    /// Whether its words stand apart, so that none is found inside another.
+    spaced: bool,
+    /// The lexicon whose letters it writes beside its own.
+    borrows_from: Option<String>,
     #[serde(borrow)]
     pub markers: Vec<&'static str>,
     #[serde(borrow)]
     cue: Option<&'static RawValue>,
     #[serde(borrow)]
     topic: Option<&'static RawValue>,
+    /// The letters of `borrows_from`.
+    #[serde(skip)]
+    pub borrowed: Option<Letters>,
+    #[serde(skip)]
+    lends: bool,
+    /// The letters of all spaced lexicons, since a word in one script may stand in a text in another.
+    #[serde(skip)]
+    word_letters: Letters,
     #[serde(skip)]
     phrases: OnceCell<Option<Phrases>>,
 }
@@ -122,18 +59,34 @@ pub(super) struct Entry {
     pub leaves: Vec<String>,
 }
 
+/// Reads the lexicons from their codes and JSON texts. Also returns the letters of those that are spaced.
+pub(super) fn load(files: &[(&str, &'static str)]) -> Result<(Vec<Lexicon>, Letters)> {
+    let all = files.iter().map(|(code, text)| serde_json::from_str(text).context(format!("in the lexicon {code}")));
+    let mut all: Vec<Lexicon> = all.collect::<Result<_>>()?;
+    let word_letters = Letters(all.iter().filter(|one| one.spaced).flat_map(|one| one.letters.0.clone()).collect());
+    for index in 0..all.len() {
+        all[index].word_letters = word_letters.clone();
+        if let Some(name) = &all[index].borrows_from {
+            let lender = files.iter().position(|(code, _)| code == name).context(format!("no lexicon {name}"))?;
+            all[index].borrowed = Some(all[lender].letters.clone());
+            all[lender].lends = true;
+        }
+    }
+    Ok((all, word_letters))
+}
+
 impl Lexicon {
     pub(super) fn has_cues(&self) -> bool {
         self.cue.is_some()
     }
 
-    pub(super) fn suits(&self, text: &str, japanese: bool) -> bool {
-        let has = |script| !text.is_ascii() && text.chars().any(|c| Script::of(c) == Some(script));
-        match self.script {
-            Script::Latin => self.has_cues(),
-            Script::Hangul => has(Script::Hangul),
-            Script::Kana => japanese && !text.is_ascii(),
-            Script::Han => !japanese && has(Script::Han),
+    pub(super) fn suits(&self, text: &str, is_borrowing: bool) -> bool {
+        match self.borrowed {
+            Some(_) => is_borrowing && !text.is_ascii(),
+            None if self.lends && is_borrowing => false,
+            // Latin words, and the signs such as ❌ that are listed with them, turn up in every language.
+            None if self.letters.has('a') => self.has_cues(),
+            None => self.letters.count_in(text) > 0,
         }
     }
 
@@ -154,7 +107,7 @@ impl Lexicon {
             let words = cues
                 .chain(topics)
                 .flat_map(|(entry, sense)| entry.words.iter().map(move |word| (word.as_str(), sense)));
-            Some(Phrases::new(words))
+            Some(Phrases::new(words, &self.word_letters))
         };
         self.phrases.get_or_init(build).as_ref()
     }

@@ -1,17 +1,23 @@
 //! What nunchi knows of languages and tools. All of it is data; `docs/extending.md` describes the files.
 
 mod catalogue;
+mod cue;
 #[cfg(test)]
 mod examples;
+mod letters;
 mod lexicon;
 mod phrases;
+#[cfg(test)]
+mod tests;
 
 pub use catalogue::{Class, Concept, Facts, Topic};
-pub use lexicon::{Cue, Meaning, Reach, Sense, lower};
+pub use cue::{Cue, Meaning, Reach, Sense};
+pub use lexicon::lower;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use catalogue::Catalogue;
-use lexicon::{Lexicon, Script};
+use letters::Letters;
+use lexicon::Lexicon;
 use phrases::Phrases;
 use std::collections::{BTreeMap, HashMap};
 use std::ops::Range;
@@ -40,6 +46,7 @@ pub struct Knowledge {
     names: Phrases,
     signs: std::cell::OnceCell<Phrases>,
     lexicons: Vec<Lexicon>,
+    word_letters: Letters,
     by_spelling: HashMap<String, usize>,
     /// The lexicon that each marker belongs to.
     markers: HashMap<&'static str, usize>,
@@ -59,6 +66,15 @@ pub enum Word<'k> {
 
 impl Knowledge {
     pub fn load(additions: &Additions, command_pattern: impl Fn(&str, &Facts) -> String) -> Result<Self> {
+        Self::with_lexicons(data::LEXICONS, additions, command_pattern)
+    }
+
+    fn with_lexicons(
+        files: &[(&str, &'static str)],
+        additions: &Additions,
+        command_pattern: impl Fn(&str, &Facts) -> String,
+    ) -> Result<Self> {
+        let (lexicons, word_letters) = lexicon::load(files)?;
         let Catalogue { mut topics, facts } = catalogue::load()?;
         let by_id: HashMap<_, _> = topics.iter().enumerate().map(|(index, topic)| (topic.id.clone(), index)).collect();
         let listed = facts.programs.iter().chain(&additions.programs).map(|name| (name.clone(), None));
@@ -79,11 +95,7 @@ impl Knowledge {
             .iter()
             .enumerate()
             .flat_map(|(index, topic)| topic.names.iter().map(move |name| (name.as_str(), Sense::Topic(Some(index)))));
-        let names = Phrases::new(names);
-        let lexicons = data::LEXICONS
-            .iter()
-            .map(|(code, text)| serde_json::from_str(text).with_context(|| format!("in the lexicon {code}")));
-        let lexicons: Vec<Lexicon> = lexicons.collect::<Result<_>>()?;
+        let names = Phrases::new(names, &word_letters);
         let markers = lexicons
             .iter()
             .enumerate()
@@ -91,8 +103,8 @@ impl Knowledge {
         let spellings = topics.iter().enumerate().flat_map(|(index, topic)| {
             topic.activity().into_iter().flat_map(|activity| &activity.spellings).map(move |span| (span.clone(), index))
         });
-        let (markers, by_spelling) = (markers.collect(), spellings.collect());
-        Ok(Self { facts, by_id, by_program, by_spelling, names, signs: Default::default(), markers, lexicons, topics })
+        let (markers, by_spelling, signs) = (markers.collect(), spellings.collect(), Default::default());
+        Ok(Self { facts, by_id, by_program, by_spelling, names, signs, markers, lexicons, word_letters, topics })
     }
 
     pub fn topics(&self) -> &[Topic] {
@@ -123,7 +135,7 @@ impl Knowledge {
                     .map(|sign| sign.trim_end_matches(r"\(").trim_start_matches(r"\."));
                 plain.map(move |sign| (sign, Sense::Topic(Some(index))))
             });
-            Phrases::new(signs)
+            Phrases::new(signs, &self.word_letters)
         });
         let topic = |(_, sense)| if let Sense::Topic(index) = sense { Some(&self.topics[index?]) } else { None };
         signs.find(code).into_iter().filter_map(topic).collect()
@@ -143,11 +155,12 @@ impl Knowledge {
         self.topics.iter().filter_map(named).collect()
     }
 
-    /// The cues and topics in lower-case text. Japanese and Chinese share characters, so `japanese` says which Han text is.
-    pub fn scan(&self, text: &str, japanese: bool) -> Vec<Found<'_>> {
-        let japanese = japanese || text.chars().any(lexicon::is_kana);
+    /// The cues and topics in lower-case text. `is_borrowing` is what [`Self::is_borrowing`] says of the document around it.
+    pub fn scan(&self, text: &str, is_borrowing: bool) -> Vec<Found<'_>> {
+        let has_own_letters = |lexicon: &Lexicon| lexicon.borrowed.is_some() && lexicon.letters.count_in(text) > 0;
+        let is_borrowing = is_borrowing || self.lexicons.iter().any(has_own_letters);
         let mut candidates = self.names.find(text);
-        for lexicon in self.lexicons.iter().filter(|lexicon| lexicon.suits(text, japanese)) {
+        for lexicon in self.lexicons.iter().filter(|lexicon| lexicon.suits(text, is_borrowing)) {
             candidates.extend(lexicon.phrases(&self.by_id).map(|phrases| phrases.find(text)).unwrap_or_default());
         }
         let found = |(at, sense)| match sense {
@@ -160,10 +173,11 @@ impl Knowledge {
     /// Whether a text is in a language that has no lexicon, so that an exception in it would go unseen.
     pub fn is_foreign(&self, text: &str) -> bool {
         let letters = text.chars().filter(|c| c.is_alphabetic());
-        let unknown = letters.clone().filter(|c| Script::of(*c).is_none()).count();
+        let unknown = letters.clone().filter(|c| !self.lexicons.iter().any(|lexicon| lexicon.letters.has(*c))).count();
         let unknown_script = unknown > 3 && unknown * 5 > letters.count();
         let mut counts = vec![0; self.lexicons.len()];
-        for lexicon in text.split(|c: char| !c.is_alphabetic()).filter_map(|word| self.markers.get(word)) {
+        let words = text.split(|c: char| !c.is_alphabetic() && !self.word_letters.has(c));
+        for lexicon in words.filter_map(|word| self.markers.get(word)) {
             counts[*lexicon] += 1;
         }
         let most = |known: bool| {
@@ -172,8 +186,10 @@ impl Knowledge {
         unknown_script || most(false) > most(true).max(Some(1))
     }
 
-    pub fn is_japanese(text: &str) -> bool {
-        text.chars().filter(|c| lexicon::is_kana(*c)).count() * 5
-            > text.chars().filter(|c| Script::of(*c) == Some(Script::Han)).count()
+    /// Whether letters that two languages share belong here to the one that borrows them, as Han does in Japanese.
+    pub fn is_borrowing(&self, text: &str) -> bool {
+        self.lexicons.iter().any(|lexicon| {
+            lexicon.borrowed.as_ref().is_some_and(|shared| lexicon.letters.count_in(text) * 5 > shared.count_in(text))
+        })
     }
 }

@@ -3,7 +3,8 @@
 //! An automaton would take longer to build than a whole document takes to search, so words are kept in order and looked
 //! up by their first bytes.
 
-use super::lexicon::{Script, Sense};
+use super::cue::Sense;
+use super::letters::Letters;
 use std::cmp::Reverse;
 use std::ops::Range;
 
@@ -25,16 +26,13 @@ pub(super) struct Phrases {
     all: Vec<Phrase>,
     /// Where the phrases with each first byte begin.
     starts: [usize; 257],
-    /// Those that may begin inside a Latin word.
+    /// Those that may begin inside a word.
     endings: Vec<Phrase>,
-}
-
-fn is_latin_word(c: char) -> bool {
-    c.is_ascii_digit() || c == '_' || Script::of(c) == Some(Script::Latin)
+    word_letters: Letters,
 }
 
 impl Phrases {
-    pub(super) fn new<'a>(words: impl Iterator<Item = (&'a str, Sense)>) -> Self {
+    pub(super) fn new<'a>(words: impl Iterator<Item = (&'a str, Sense)>, word_letters: &Letters) -> Self {
         let edge = |c: Option<char>| match c {
             Some('*') => Edge::Open,
             Some('^' | '$') => Edge::Clause,
@@ -50,21 +48,21 @@ impl Phrases {
         all.sort_by(|a, b| a.literal.cmp(&b.literal));
         let starts =
             std::array::from_fn(|byte| all.partition_point(|phrase| usize::from(phrase.literal.as_bytes()[0]) < byte));
-        Self { all, starts, endings }
+        Self { all, starts, endings, word_letters: word_letters.clone() }
     }
 
     pub(super) fn find(&self, text: &str) -> Vec<(Range<usize>, Sense)> {
         let mut found = Vec::new();
         let mut take = |start: usize, Phrase { literal, sense, edges: [left, right] }: &Phrase| {
             let end = start + literal.len();
-            let before = margin(*left, literal.chars().next()?, text[..start].chars().rev())?;
-            let after = margin(*right, literal.chars().next_back()?, text[end..].chars())?;
+            let before = self.margin(*left, literal.chars().next()?, text[..start].chars().rev())?;
+            let after = self.margin(*right, literal.chars().next_back()?, text[end..].chars())?;
             found.push((start - before..end + after, *sense));
             Some(())
         };
         let mut in_word = false;
         for (start, c) in text.char_indices() {
-            let is_inside = std::mem::replace(&mut in_word, is_latin_word(c)) && in_word;
+            let is_inside = std::mem::replace(&mut in_word, self.word_letters.is_in_word(c)) && in_word;
             let first = usize::from(text.as_bytes()[start]);
             let mut candidates = &self.all[self.starts[first]..self.starts[first + 1]];
             if is_inside || candidates.is_empty() {
@@ -93,22 +91,23 @@ impl Phrases {
         }
         found
     }
-}
 
-/// How many more bytes belong to a match on one side, if it may end there at all.
-fn margin(edge: Edge, own: char, beyond: impl Iterator<Item = char> + Clone) -> Option<usize> {
-    let mut next = beyond.clone();
-    let (first, second) = (next.next(), next.next());
-    let joined = first.is_some_and(is_latin_word) || (matches!(first, Some('\'' | '’')) && second == Some('t'));
-    match edge {
-        Edge::Open => Some(beyond.take_while(|c| is_latin_word(*c)).map(char::len_utf8).sum()),
-        _ if is_latin_word(own) && joined => None,
-        Edge::Word => Some(0),
-        Edge::Clause => {
-            let ends_clause =
-                |c: &char| ".,;:!?()—–→。、，；：！？（）".contains(*c) || (*c == '-' && first == Some(' '));
-            let mut rest = beyond.take_while(|c| !ends_clause(c));
-            (!rest.any(|c| c.is_alphanumeric() || c == '`')).then_some(0)
+    /// How many more bytes belong to a match on one side, if it may end there at all.
+    fn margin(&self, edge: Edge, own: char, beyond: impl Iterator<Item = char> + Clone) -> Option<usize> {
+        let in_word = |c| self.word_letters.is_in_word(c);
+        let mut next = beyond.clone();
+        let (first, second) = (next.next(), next.next());
+        let joined = first.is_some_and(in_word) || (matches!(first, Some('\'' | '’')) && second == Some('t'));
+        match edge {
+            Edge::Open => Some(beyond.take_while(|c| in_word(*c)).map(char::len_utf8).sum()),
+            _ if in_word(own) && joined => None,
+            Edge::Word => Some(0),
+            Edge::Clause => {
+                let ends_clause =
+                    |c: &char| ".,;:!?()—–→。、，；：！？（）،؛؟۔।".contains(*c) || (*c == '-' && first == Some(' '));
+                let mut rest = beyond.take_while(|c| !ends_clause(c));
+                (!rest.any(|c| c.is_alphanumeric() || c == '`')).then_some(0)
+            }
         }
     }
 }

@@ -127,7 +127,7 @@ pub fn excuse_generated(on_paths: Vec<(&Rule, String)>) -> Result<Vec<Finding>> 
         let text = lower(&[rule.section.last().cloned().unwrap_or_default(), rule.text.join("\n")].join("\n"));
         let is_cue = |word| matches!(word, Word::Cue(cue) if matches!(cue.means, Meaning::Generated | Meaning::Manual));
         rule.why.contains("generated")
-            || knowledge.scan(&text, Knowledge::is_japanese(&text)).iter().any(|found| is_cue(found.what))
+            || knowledge.scan(&text, knowledge.is_borrowing(&text)).iter().any(|found| is_cue(found.what))
     };
     let mut said = BTreeMap::new();
     let finding = |(rule, path): (&Rule, String)| {

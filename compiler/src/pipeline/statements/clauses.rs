@@ -117,7 +117,9 @@ pub(super) fn clauses<'k>(text: &str, tokens: &[Token<'k>], segment: usize) -> V
                     Some(_) => &mut open.outside,
                     None => &mut open.subjects,
                 };
-                list.extend((!list.contains(subject)).then(|| subject.clone()));
+                if !list.contains(subject) {
+                    list.push(subject.clone());
+                }
                 continue;
             }
             What::Unknown => {

@@ -4,6 +4,9 @@ mod clauses;
 mod reader;
 mod sentences;
 mod subject;
+#[cfg(test)]
+#[rustfmt::skip]
+mod tests;
 mod tokens;
 
 pub use clauses::{Clause, Sentence};
@@ -96,7 +99,9 @@ pub fn read<'k>(source: &Source, passages: &[Passage], knowledge: &'k Knowledge)
         for index in std::mem::replace(&mut next_heading, reached)..reached {
             ancestors.retain(|above| headings[*above].level < headings[index].level);
             // A lone title names the project, not the section.
-            ancestors.extend((!headings[index].path.is_empty()).then_some(index));
+            if !headings[index].path.is_empty() {
+                ancestors.push(index);
+            }
         }
         let mut labels: Vec<Rc<Label>> = ancestors.iter().map(|index| Rc::clone(&titles[*index])).collect();
         let heading_states_rule = |label: &&Rc<Label>| {
@@ -124,10 +129,11 @@ pub fn read<'k>(source: &Source, passages: &[Passage], knowledge: &'k Knowledge)
             }
             match part {
                 Part::Prose { text, label } => {
-                    let own = Some(reader.label(label)).filter(|label| label.polarity.is_some());
-                    let listed = index == 0 && passage.form != Form::LeadIn;
-                    sentences
-                        .extend(reader.prose(text, own.as_deref().or(inherited.map(Rc::as_ref).filter(|_| listed))));
+                    let own = reader.label(label);
+                    let is_listed = index == 0 && passage.form != Form::LeadIn;
+                    let outer = if is_listed { inherited } else { None };
+                    let label = if own.polarity.is_some() { Some(&own) } else { outer };
+                    sentences.extend(reader.prose(text, label.map(Rc::as_ref)));
                     is_foreign |= (text.len() > 40 || !text.is_ascii())
                         && knowledge.is_foreign(&lower(&text.split('`').step_by(2).collect::<Vec<_>>().join(" ")));
                     if matches!(passage.parts.get(index + 1), Some(Part::Code { .. })) {
@@ -141,7 +147,7 @@ pub fn read<'k>(source: &Source, passages: &[Passage], knowledge: &'k Knowledge)
         settle_ambiguous(&mut sentences, knowledge);
         let opens_with_exception =
             sentences.iter().flatten().next().is_some_and(|clause| clause.is(&[Exception, Consent]));
-        if let Some(previous) = all.last_mut().filter(|_| !opens_section) {
+        if !opens_section && let Some(previous) = all.last_mut() {
             previous.exception_follows =
                 opens_with_exception && !sentences.iter().flatten().any(|clause| clause.is(&[Prohibition]));
         }

@@ -2,7 +2,7 @@
 
 use super::tokens::{self, Token, What};
 use super::{Label, Sample, Sentence, is_label, sentences};
-use crate::knowledge::{Class, Knowledge, Meaning, Meaning::*, Topic, lower};
+use crate::knowledge::{Class, Knowledge, Meaning, Meaning::*, Topic, Word, lower};
 use crate::pipeline::sources::Source;
 use std::cell::RefCell;
 use std::collections::HashMap;
@@ -10,19 +10,19 @@ use std::rc::Rc;
 
 pub(super) struct Reader<'k> {
     knowledge: &'k Knowledge,
-    japanese: bool,
+    is_borrowing: bool,
     /// A lead-in or a column's name is read once for all its items.
     labels: RefCell<HashMap<String, Rc<Label<'k>>>>,
 }
 
 impl<'k> Reader<'k> {
     pub(super) fn new(source: &Source, knowledge: &'k Knowledge) -> Self {
-        Self { knowledge, japanese: Knowledge::is_japanese(&source.text), labels: RefCell::default() }
+        Self { knowledge, is_borrowing: knowledge.is_borrowing(&source.text), labels: RefCell::default() }
     }
 
     fn tokens(&self, text: &str) -> Vec<Token<'k>> {
         let text = &text[..text.floor_char_boundary(super::MOST_PROSE)];
-        if text.is_empty() { Vec::new() } else { tokens::tokenise(text, self.knowledge, self.japanese) }
+        if text.is_empty() { Vec::new() } else { tokens::tokenise(text, self.knowledge, self.is_borrowing) }
     }
 
     pub(super) fn label(&self, text: &str) -> Rc<Label<'k>> {
@@ -45,6 +45,7 @@ impl<'k> Reader<'k> {
         let only_labels = tokens.iter().filter(is_word).all(in_label);
         let has = |meaning| tokens.iter().any(|token| token.means(&[meaning]));
         let named = match (has(Bans), has(Cautions), has(Good)) {
+            _ if !only_labels => None,
             (true, _, false) => Some(Bans),
             (false, true, false) => Some(Cautions),
             (false, false, true) => Some(Good),
@@ -53,14 +54,15 @@ impl<'k> Reader<'k> {
         let sentences = sentences::sentences(text, tokens.clone());
         // "Never edit these files:" bans what follows; "Never use npm. Instead:" does not.
         let last = sentences.last().and_then(|sentence| sentence.last()).filter(|clause| clause.subjects.is_empty());
-        let led = last.filter(|_| !(has(Good) && only_labels)).and_then(|clause| match clause.role? {
+        let led = last.and_then(|clause| match clause.role? {
+            _ if has(Good) && only_labels => None,
             Prohibition if clause.leftover.is_empty() => Some(Bans),
             Prohibition | Discouragement if clause.leftover.len() < 3 && text.trim_end().ends_with([':', '：']) => {
                 Some(Cautions)
             }
             _ => None,
         });
-        Label { polarity: named.filter(|_| only_labels).or(led), sentences, kinds, text: text.to_owned() }
+        Label { polarity: named.or(led), sentences, kinds, text: text.to_owned() }
     }
 
     /// Under a label that bans, or after a ❌, the opening words are the banned thing unless they have a mood of their own.
@@ -99,33 +101,27 @@ impl<'k> Reader<'k> {
         let mut samples = vec![new(matches!(above, Some(Bans | Cautions)))];
         for line in text.lines() {
             let comment = ["//", "# ", "-- "].iter().find_map(|start| line.split_once(start));
-            let verdict = comment.and_then(|(_, comment)| {
-                let first = self
-                    .knowledge
-                    .scan(&lower(comment.trim()), self.japanese)
-                    .into_iter()
-                    .filter(|found| found.at.start == 0);
-                first
-                    .filter_map(|found| match found.what {
-                        crate::knowledge::Word::Cue(cue)
-                            if matches!(cue.means, Bans | Cautions | Prohibition | Discouragement) =>
-                        {
-                            Some(true)
-                        }
-                        crate::knowledge::Word::Cue(cue) => (cue.means == Good).then_some(false),
-                        crate::knowledge::Word::Topic(_) => None,
-                    })
-                    .max()
-            });
+            let verdict = comment.and_then(|(_, comment)| self.calls_bad(comment));
             let resumed = samples.last().is_some_and(|sample| sample.is_bad);
             samples.extend(verdict.map(new));
             samples.last_mut().into_iter().for_each(|sample| sample.text.extend([line, "\n"]));
             // A verdict at the end of a line is about that line alone.
-            samples.extend(
-                (verdict.is_some() && comment.is_some_and(|(code, _)| !code.trim().is_empty())).then(|| new(resumed)),
-            );
+            if verdict.is_some() && comment.is_some_and(|(code, _)| !code.trim().is_empty()) {
+                samples.push(new(resumed));
+            }
         }
         samples
+    }
+
+    /// None if the comment opens with neither "bad" nor "good".
+    fn calls_bad(&self, comment: &str) -> Option<bool> {
+        let found = self.knowledge.scan(&lower(comment.trim()), self.is_borrowing);
+        let verdicts = found.iter().filter(|found| found.at.start == 0).filter_map(|found| match found.what {
+            Word::Cue(cue) if matches!(cue.means, Bans | Cautions | Prohibition | Discouragement) => Some(true),
+            Word::Cue(cue) if cue.means == Good => Some(false),
+            _ => None,
+        });
+        verdicts.max()
     }
 
     /// A file's name counts first, then its title, then the words that import it. CLAUDE.md and its like are about everything.

@@ -13,7 +13,7 @@ pub(super) fn sentences<'k>(text: &str, tokens: Vec<Token<'k>>) -> Vec<Sentence<
         let mut is_question = false;
         while let Some(token) = rest.next() {
             if token.what == What::FullStop {
-                is_question = text[token.at].starts_with(['?', '？']);
+                is_question = text[token.at].starts_with(['?', '？', '؟']);
                 break;
             }
             if token.what != What::Open {
@@ -35,7 +35,9 @@ pub(super) fn sentences<'k>(text: &str, tokens: Vec<Token<'k>>) -> Vec<Sentence<
                 });
                 let are_examples =
                     lists && spans.count() + usize::from(aside.first().is_some_and(|first| first.means(&[Filler]))) > 1;
-                main.extend(are_examples.then_some(Token { what: What::Open, ..token }));
+                if are_examples {
+                    main.push(token);
+                }
                 main.extend(aside);
             } else {
                 asides.push(aside);
@@ -47,8 +49,12 @@ pub(super) fn sentences<'k>(text: &str, tokens: Vec<Token<'k>>) -> Vec<Sentence<
         for (number, (part, is_aside)) in parts.into_iter().enumerate() {
             sentence.extend(clauses(text, part, number).into_iter().map(|clause| Clause { is_aside, ..clause }));
         }
-        sentence.iter_mut().filter(|_| is_question).for_each(|clause| clause.role = Some(Condition));
-        sentences.extend((!sentence.is_empty()).then_some(sentence));
+        if is_question {
+            sentence.iter_mut().for_each(|clause| clause.role = Some(Condition));
+        }
+        if !sentence.is_empty() {
+            sentences.push(sentence);
+        }
     }
     sentences
 }

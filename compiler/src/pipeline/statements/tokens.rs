@@ -39,7 +39,7 @@ impl<'k> Token<'k> {
     }
 }
 
-pub(super) fn tokenise<'k>(text: &str, knowledge: &'k Knowledge, japanese: bool) -> Vec<Token<'k>> {
+pub(super) fn tokenise<'k>(text: &str, knowledge: &'k Knowledge, is_borrowing: bool) -> Vec<Token<'k>> {
     let mut tokens = Vec::new();
     let mut masked = lower(text);
     let mut take = |masked: &mut String, at: Range<usize>, subject| {
@@ -57,7 +57,7 @@ pub(super) fn tokenise<'k>(text: &str, knowledge: &'k Knowledge, japanese: bool)
     for at in bare_code(text, &masked, knowledge) {
         take(&mut masked, at.clone(), Subject::of_span(&text[at], knowledge));
     }
-    tokens.extend(knowledge.scan(&masked, japanese).into_iter().map(|found| Token {
+    tokens.extend(knowledge.scan(&masked, is_borrowing).into_iter().map(|found| Token {
         at: found.at,
         what: match found.what {
             Word::Cue(cue) => What::Cue(cue),
@@ -90,8 +90,10 @@ pub(super) fn tokenise<'k>(text: &str, knowledge: &'k Knowledge, japanese: bool)
             continue;
         }
         tokens.extend(unknown.take().map(|at| Token { at, what: What::Unknown }));
-        let what = punctuation(c, masked[..at].ends_with(' '), masked.get(end..).unwrap_or_default());
-        tokens.extend(what.filter(|_| !is_covered).map(|what| Token { at: at..end, what }));
+        let rest = masked.get(end..).unwrap_or_default();
+        if !is_covered && let Some(what) = punctuation(c, masked[..at].ends_with(' '), rest) {
+            tokens.push(Token { at: at..end, what });
+        }
     }
     // A cue that governs what is before it comes after any verb that it overlaps.
     let place = |token: &Token| match token.cue() {
@@ -106,12 +108,12 @@ pub(super) fn tokenise<'k>(text: &str, knowledge: &'k Knowledge, japanese: bool)
 fn punctuation(c: char, after_space: bool, rest: &str) -> Option<What<'static>> {
     let before_space = rest.is_empty() || rest.starts_with([' ', ')']);
     match c {
-        ',' | '、' | '，' => Some(What::Comma),
+        ',' | '、' | '，' | '،' => Some(What::Comma),
         ':' | '：' => Some(What::Colon),
-        ';' | '；' | '—' | '→' | '⇒' => Some(What::Pause),
+        ';' | '；' | '؛' | '—' | '→' | '⇒' => Some(What::Pause),
         '-' | '–' | '>' if before_space && (after_space || c == '>') => Some(What::Pause),
         '.' | '!' | '?' if before_space => Some(What::FullStop),
-        '。' | '！' | '？' | '\n' => Some(What::FullStop),
+        '。' | '！' | '？' | '؟' | '۔' | '।' | '\n' => Some(What::FullStop),
         '+' if after_space && before_space => Some(What::Unknown),
         '(' | '（' => Some(What::Open),
         ')' | '）' => Some(What::Close),
@@ -126,7 +128,9 @@ fn enclosed(text: &str, open: char, close: char) -> Vec<Range<usize>> {
         let inside = start + open.len_utf8();
         let Some(length) = text[inside..].find(close) else { break };
         from = inside + length + close.len_utf8();
-        spans.extend((length > 0).then_some(start..from));
+        if length > 0 {
+            spans.push(start..from);
+        }
     }
     spans
 }
@@ -139,7 +143,9 @@ fn bare_code(text: &str, masked: &str, knowledge: &Knowledge) -> Vec<Range<usize
         let start = word.as_ptr().addr() - masked.as_ptr().addr();
         let end = start + word.len();
         let end = if masked[end..].starts_with("()") { end + 2 } else { start + word.trim_end_matches('.').len() };
-        words.extend((!masked[..start].ends_with(':') || !word.starts_with("//")).then_some(start..end));
+        if !masked[..start].ends_with(':') || !word.starts_with("//") {
+            words.push(start..end);
+        }
     }
     let word = |index: usize| words.get(index).map_or("", |at| &text[at.clone()]);
     let follows = |index: usize| words.get(index).is_some_and(|at| &text[words[index - 1].end..at.start] == " ");
@@ -167,7 +173,9 @@ fn bare_code(text: &str, masked: &str, knowledge: &Knowledge) -> Vec<Range<usize
                 last += 1;
             }
         }
-        found.extend((last > index || subject::is_bare_code(word(index))).then(|| words[index].start..words[last].end));
+        if last > index || subject::is_bare_code(word(index)) {
+            found.push(words[index].start..words[last].end);
+        }
         index = last + 1;
     }
     found

@@ -1,0 +1,56 @@
+//! What a word can mean, in any language.
+
+use serde::Deserialize;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[rustfmt::skip]
+pub enum Meaning {
+    Prohibition, Discouragement, Contrast, Obligation, Advice, Only, Permission, Neutral, Exception, Consent, Without,
+    Condition, Before, After, Within, Outside, Reason, Break,
+    Use, Run, Edit, Create, Read, Delete,
+    Manual, Bare, Generated, Pronoun,
+    Imperative,
+    Filler,
+    Bans, Cautions, Good, Rules, Reference, Procedure, Scene,
+}
+
+impl Meaning {
+    pub fn is_verb(self) -> bool {
+        self.layer() == 1
+    }
+
+    pub(super) fn layer(self) -> u8 {
+        use Meaning::*;
+        match self {
+            Use | Run | Edit | Create | Read | Delete => 1,
+            Manual | Bare | Generated | Pronoun => 2,
+            Imperative => 3,
+            Filler => 4,
+            Bans | Cautions | Good | Rules | Reference | Procedure | Scene => 5,
+            _ => 0,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Reach {
+    #[default]
+    After,
+    Before,
+    Either,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Cue {
+    pub means: Meaning,
+    pub reach: Reach,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Sense {
+    Cue(Cue),
+    /// An index into the catalogue; none for a false friend.
+    Topic(Option<usize>),
+}
