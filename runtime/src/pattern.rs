@@ -63,6 +63,12 @@ pub(crate) fn required_literals(hir: &Hir) -> Vec<AnyOf> {
     }
 }
 
+/// Whether every match is sure to hold this text.
+pub fn always_holds(hir: &Hir, text: &str) -> bool {
+    let holds = |literal: &Vec<u8>| memmem::find(literal, text.as_bytes()).is_some();
+    required_literals(hir).iter().any(|set| set.iter().all(holds))
+}
+
 pub(crate) fn shortest(set: &AnyOf) -> usize {
     set.iter().map(Vec::len).min().unwrap_or(0)
 }

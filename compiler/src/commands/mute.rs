@@ -7,6 +7,7 @@ use crate::terminal::{plain, say};
 use anyhow::{Context, Result, anyhow, bail};
 use nunchi_runtime::host::Host;
 use nunchi_runtime::library::Library;
+use nunchi_runtime::lockfile::{Rule, ids};
 use nunchi_runtime::preferences::{self, Preferences};
 use nunchi_runtime::{files, limits, places};
 use std::collections::BTreeSet;
@@ -24,37 +25,78 @@ pub struct Args {
 }
 
 pub fn mute(project: &Project, args: &Args) -> Result<Exit> {
-    let mut muted = load(project)?;
-    let Some(id) = &args.id else { return list(&muted) };
-    let checkout = Library::new(Some(project.places.clone()), Host::default()).checkout(&project.root);
-    let ids: BTreeSet<String> =
-        checkout.lockfiles.iter().flat_map(|lockfile| lockfile.rulebook.rules()).map(|(_, rule)| rule.id).collect();
-    if !ids.contains(id) {
-        project.lockfile()?;
-        bail!("no rule is called `{id}`; {}", suggestion(id, &ids).unwrap_or("nunchi.lock lists the ids".into()));
-    }
-    muted.insert(id.clone());
+    let (mut muted, rules) = (load(project)?, rules(project));
+    let Some(id) = &args.id else { return list(&muted, &rules) };
+    let known: BTreeSet<String> = rules.iter().map(|rule| rule.id.clone()).collect();
+    let rule = match meant(id, &rules)[..] {
+        [] => {
+            project.lockfile()?;
+            bail!("no rule is called `{id}`; {}", suggestion(id, &known).unwrap_or("nunchi.lock lists the ids".into()));
+        }
+        [first, ref others @ ..] if others.iter().all(|other| other.id == first.id) => first,
+        ref several => bail!(
+            "`{id}` fits several rules; name one of {}",
+            Vec::from_iter(several.iter().map(|rule| &*rule.id)).join(", ")
+        ),
+    };
+    muted.insert(rule.lasting_id());
     save(project, &muted)?;
-    say(plain(format!("Muted {id} for you in this repository. `nunchi unmute {id}` brings it back.")));
+    say(plain(format!("Muted {id} for you in this repository. `nunchi unmute {id}` brings it back.", id = rule.id)));
     Ok(Exit::Fine)
 }
 
 pub fn unmute(project: &Project, args: &Args) -> Result<Exit> {
-    let mut muted = load(project)?;
-    let Some(id) = &args.id else { return list(&muted) };
-    if !muted.remove(id) {
-        bail!("`{id}` is not muted; {}", suggestion(id, &muted).unwrap_or("`nunchi mute` lists what is".into()));
+    let (stored, rules) = (load(project)?, rules(project));
+    let Some(id) = &args.id else { return list(&stored, &rules) };
+    let (mut muted, named) = (tied(&stored, &rules), meant(id, &rules));
+    let before = muted.len();
+    muted.retain(|own| shown(own) != id && named.iter().all(|rule| rule.lasting_id() != *own));
+    if muted.len() == before {
+        let names = muted.iter().map(|own| shown(own).to_owned()).collect();
+        bail!("`{id}` is not muted; {}", suggestion(id, &names).unwrap_or("`nunchi mute` lists what is".into()));
     }
     save(project, &muted)?;
     say(plain(format!("{id} applies again.")));
     Ok(Exit::Fine)
 }
 
-fn list(muted: &BTreeSet<String>) -> Result<Exit> {
+/// A failure only leaves the mutes as they are, and the hook then tells of any that has become unclear.
+pub(super) fn tie_to_passages(project: &Project) {
+    let Some(stored) = load(project).ok().filter(|stored| !stored.is_empty()) else { return };
+    let rules = rules(project);
+    let (clear, unclear): (BTreeSet<_>, _) = stored.iter().cloned().partition(|id| meant(id, &rules).len() == 1);
+    let muted = &tied(&clear, &rules) | &unclear;
+    if muted != stored {
+        let _ = save(project, &muted);
+    }
+}
+
+fn rules(project: &Project) -> Vec<Rule> {
+    Library::new(Some(project.places.clone()), Host::default()).checkout(&project.root).rules()
+}
+
+fn meant<'a>(id: &str, rules: &'a [Rule]) -> Vec<&'a Rule> {
+    ids::resolve(id, rules).into_iter().map(|at| &rules[at]).collect()
+}
+
+/// Each mute as the lasting ids of the rules that it covers. One that covers none may do so on another branch.
+fn tied(muted: &BTreeSet<String>, rules: &[Rule]) -> BTreeSet<String> {
+    let lasting = |id: &String| match &meant(id, rules)[..] {
+        [] => vec![id.clone()],
+        covered => covered.iter().map(|rule| rule.lasting_id()).collect(),
+    };
+    muted.iter().flat_map(lasting).collect()
+}
+
+fn shown(lasting_id: &str) -> &str {
+    lasting_id.split('#').next().unwrap_or(lasting_id)
+}
+
+fn list(muted: &BTreeSet<String>, rules: &[Rule]) -> Result<Exit> {
     if muted.is_empty() {
         say("No rule is muted in this repository.");
     }
-    muted.iter().map(plain).for_each(say);
+    tied(muted, rules).iter().map(|id| plain(shown(id))).for_each(say);
     Ok(Exit::Fine)
 }
 

@@ -5,7 +5,7 @@ use super::log::Line;
 use indexmap::IndexMap;
 use jiff::{Timestamp, civil::Date, tz::TimeZone};
 use nunchi_runtime::fingerprint::Fingerprint;
-use nunchi_runtime::lockfile::{Lockfile, Strength};
+use nunchi_runtime::lockfile::{Lockfile, Rule, Strength, ids};
 use nunchi_runtime::log::Decision;
 use serde::Serialize;
 use std::collections::{BTreeMap, HashMap, HashSet};
@@ -25,8 +25,6 @@ pub struct RuleRow {
     pub conversations: u64,
     #[serde(flatten)]
     pub counts: Counts,
-    #[serde(skip)]
-    pub slimmed: Option<Strength>,
     #[serde(skip)]
     pub text: String,
     #[serde(skip)]
@@ -63,6 +61,9 @@ pub struct Tally {
     pub conversations: Vec<ConversationRow>,
     pub hosts: IndexMap<String, Counts>,
     pub days: BTreeMap<Date, Counts>,
+    locked: Vec<Rule>,
+    /// For each id in the log, the one that its rule has now.
+    present_ids: HashMap<String, String>,
     conversation_index: HashMap<Fingerprint, u32>,
     /// Pairs of a rule's and a conversation's index.
     reached: HashSet<(u32, u32)>,
@@ -77,14 +78,13 @@ fn slot<'a, T: Default>(map: &'a mut IndexMap<String, T>, key: &str) -> (usize, 
 impl Tally {
     /// With every rule of the lockfile, so that those which never fire are there too.
     pub fn new(lockfile: &Lockfile) -> Self {
-        let mut tally = Self::default();
+        let mut tally = Self { locked: lockfile.rules.clone(), ..Self::default() };
         for rule in &lockfile.rules {
             let row = RuleRow {
                 id: rule.id.clone(),
                 source: rule.source.clone(),
                 strength: Some(rule.strength),
                 in_lockfile: true,
-                slimmed: rule.slimmed,
                 text: rule.text.join("\n"),
                 ..RuleRow::default()
             };
@@ -131,7 +131,14 @@ impl Tally {
         if note.rule.is_empty() || matches!(note.decision, Decision::Allow | Decision::Unknown) {
             return None;
         }
-        let (index, rule) = slot(&mut self.rules, &note.rule);
+        if !self.present_ids.contains_key(&note.rule) {
+            let id = match ids::resolve(&note.rule, &self.locked)[..] {
+                [only] => &self.locked[only].id,
+                _ => &note.rule,
+            };
+            self.present_ids.insert(note.rule.clone(), id.clone());
+        }
+        let (index, rule) = slot(&mut self.rules, &self.present_ids[&note.rule]);
         if rule.id.is_empty() {
             (rule.id, rule.source, rule.strength) = (note.rule.clone(), note.source.clone(), note.strength);
         }

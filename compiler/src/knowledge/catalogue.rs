@@ -7,10 +7,13 @@ use serde::Deserialize;
 use serde_json::{Map, Value, from_value};
 use std::collections::BTreeMap;
 
+const LONGEST_IN_PLACE: usize = 40;
+
 pub struct Topic {
     pub id: String,
     pub(super) names: Vec<String>,
     pub class: Class,
+    traits: Vec<Trait>,
     /// What it catches, and what it leaves alone.
     pub examples: [Vec<String>; 2],
 }
@@ -21,6 +24,17 @@ impl PartialEq for Topic {
     }
 }
 
+/// What inference needs to know of a topic besides its class. `docs/extending.md` describes each.
+#[derive(Clone, Copy, PartialEq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[rustfmt::skip]
+pub enum Trait {
+    Finish, Conduct, Coding, Setting, Dependency,
+    Commit, HandIn, Stages, Pushes, Leaks, Branch, Ordinary, Trailer,
+    Source, AnyFormat, Companion, SomeFiles, MadeByTools, Template,
+}
+
+#[derive(Clone)]
 pub enum Class {
     Activity(Activity),
     Kind(Kind),
@@ -29,7 +43,7 @@ pub enum Class {
     Tool(Tool),
 }
 
-#[derive(Default, Deserialize)]
+#[derive(Clone, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Activity {
     pub triggers: Vec<Trigger>,
@@ -37,17 +51,19 @@ pub struct Activity {
     pub weighty: bool,
     pub bannable: bool,
     pub deliberate: bool,
-    named: bool,
     #[serde(skip)]
-    pub(super) pattern: Option<String>,
+    line: String,
     pub check: bool,
     pub has_message: bool,
     pub routine: bool,
     pub implies: String,
     pub also: Vec<String>,
+    pub on_branch: String,
+    pub files: String,
+    pub script: String,
 }
 
-#[derive(Default, Deserialize)]
+#[derive(Clone, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Kind {
     pub path: String,
@@ -55,10 +71,9 @@ pub struct Kind {
     pub except: String,
     pub bannable: bool,
     pub append_only: bool,
-    pub named: bool,
 }
 
-#[derive(Default, Deserialize)]
+#[derive(Clone, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Language {
     pub path: String,
@@ -66,7 +81,7 @@ pub struct Language {
     pub replaces: String,
 }
 
-#[derive(Default, Deserialize)]
+#[derive(Clone, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Concept {
     pub text: String,
@@ -75,7 +90,7 @@ pub struct Concept {
     pub language: String,
 }
 
-#[derive(Default, Deserialize)]
+#[derive(Clone, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Tool {
     pub programs: Vec<String>,
@@ -91,9 +106,11 @@ pub struct Tool {
 pub struct Facts {
     pub(super) programs: Vec<String>,
     pub ambiguous: Vec<String>,
-    pub inquiry: String,
     pub script_runners: Vec<String>,
-    pub templates: String,
+    pub installation: String,
+    pub everyday_calls: Vec<String>,
+    pub common_folders: Vec<String>,
+    pub comment_starts: Vec<String>,
     pub keywords: Vec<String>,
     pub everyday: Vec<String>,
     pub branches: Vec<String>,
@@ -106,23 +123,51 @@ pub struct Facts {
     pub extensions: Vec<String>,
 }
 
+/// `inference.toml`, which says what each is.
+#[derive(Default, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Limits {
+    pub few_words: usize,
+    pub many_words: usize,
+    pub caption_words: usize,
+    pub few_sentences: usize,
+    pub most_subjects: usize,
+    pub most_duties: usize,
+    pub distinct_length: usize,
+    pub weights: Weights,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Weights {
+    pub hinted: u8,
+    pub inherited: u8,
+    pub named: u8,
+    pub exact: u8,
+}
+
+#[derive(Default)]
 pub(super) struct Catalogue {
+    pub limits: Limits,
     pub topics: Vec<Topic>,
     pub facts: Facts,
 }
 
 pub(super) fn load() -> Result<Catalogue> {
-    let mut catalogue = Catalogue { topics: Vec::new(), facts: Facts::default() };
+    type Classes = BTreeMap<String, BTreeMap<String, Map<String, Value>>>;
+    let mut catalogue = Catalogue::default();
     for (file, text) in data::CATALOGUE {
-        if *file == "programs" {
-            catalogue.facts = serde_json::from_str(text)?;
-            continue;
-        }
-        for (class, entries) in serde_json::from_str::<BTreeMap<String, BTreeMap<String, Map<String, Value>>>>(text)? {
-            for (id, entry) in entries {
-                catalogue
-                    .topics
-                    .push(topic(&class, &id, entry).with_context(|| format!("in the catalogue's {class}.{id}"))?);
+        match *file {
+            "programs" => catalogue.facts = serde_json::from_str(text)?,
+            "inference" => catalogue.limits = serde_json::from_str(text)?,
+            _ => {
+                for (class, entries) in serde_json::from_str::<Classes>(text)? {
+                    for (id, entry) in entries {
+                        let topic =
+                            topic(&class, &id, entry).with_context(|| format!("in the catalogue's {class}.{id}"));
+                        catalogue.topics.push(topic?);
+                    }
+                }
             }
         }
     }
@@ -130,6 +175,7 @@ pub(super) fn load() -> Result<Catalogue> {
 }
 
 fn topic(class: &str, id: &str, mut entry: Map<String, Value>) -> Result<Topic> {
+    let traits = entry.swap_remove("traits").map_or(Ok(Vec::new()), from_value)?;
     let mut list = |key| entry.swap_remove(key).map_or(Ok(Vec::new()), from_value);
     let (names, examples) = (list("names")?, [list("catches")?, list("leaves")?]);
     let class = match class {
@@ -140,7 +186,7 @@ fn topic(class: &str, id: &str, mut entry: Map<String, Value>) -> Result<Topic> 
         "tool" => Class::Tool(from_value(entry.into())?),
         _ => anyhow::bail!("unknown table"),
     };
-    Ok(Topic { id: id.to_owned(), names, class, examples })
+    Ok(Topic { id: id.to_owned(), names, class, traits, examples })
 }
 
 impl Activity {
@@ -148,20 +194,24 @@ impl Activity {
         self.triggers.extend(lines.map(|line| Trigger { line: line.into(), ..Trigger::on(lockfile::Kind::Command) }));
     }
 
-    /// Joins the plain command lines into one pattern, which the lockfile then names once.
+    /// Joins the command lines that differ in nothing else into one pattern, which the lockfile then names once.
     pub(super) fn name_commands(&mut self, id: &str) {
-        let on_line = |line| Trigger { line, ..Trigger::on(lockfile::Kind::Command) };
-        let named = self.named;
-        let plain = self.triggers.extract_if(.., |trigger| named && *trigger == on_line(trigger.line.clone()));
-        let lines: Vec<String> = plain.flat_map(|trigger| trigger.line.0).collect();
-        if !lines.is_empty() {
-            self.pattern = Some(lines.join("|"));
-            self.triggers.insert(0, on_line(format!("{{{id}-command}}").into()));
-        }
+        let Some(first) = self.triggers.first().filter(|first| first.line.0.len() == 1).cloned() else { return };
+        let is_like = |other: &mut Trigger| {
+            other.line.0.len() == 1 && *other == Trigger { line: other.line.clone(), ..first.clone() }
+        };
+        self.line = Vec::from_iter(self.triggers.extract_if(.., is_like).flat_map(|trigger| trigger.line.0)).join("|");
+        let line = reference(format!("{id}-command"), &self.line).unwrap_or_default().into();
+        self.triggers.insert(0, Trigger { line, ..first });
     }
+}
 
-    pub fn exact_triggers(&self) -> impl Iterator<Item = Trigger> {
-        self.triggers.iter().filter(|trigger| trigger.is_exact()).cloned()
+/// A pattern as a trigger writes it: by its name, unless it is short enough to read in place.
+fn reference(name: String, pattern: &str) -> Option<String> {
+    match pattern.len() {
+        0 => None,
+        1..=LONGEST_IN_PLACE => Some(pattern.to_owned()),
+        _ => Some(format!("{{{name}}}")),
     }
 }
 
@@ -182,21 +232,65 @@ impl Topic {
         self.job().ends_with("-packages")
     }
 
-    /// An activity's exact triggers; none for any other topic.
-    pub fn exact_triggers(&self) -> impl Iterator<Item = Trigger> {
-        self.activity().into_iter().flat_map(Activity::exact_triggers)
+    pub fn is(&self, wanted: Trait) -> bool {
+        self.traits.contains(&wanted)
     }
 
     pub fn is_weighty(&self) -> bool {
         self.activity().is_some_and(|activity| activity.weighty)
     }
 
-    /// The files of a kind or a language, as a trigger writes them.
-    pub fn files(&self) -> Option<String> {
-        match &self.class {
-            Class::Kind(kind) if kind.named => Some(format!("{{{}}}", self.id)),
-            Class::Kind(Kind { path, .. }) | Class::Language(Language { path, .. }) => Some(path.clone()),
-            _ => None,
+    pub fn has_message(&self) -> bool {
+        self.activity().is_some_and(|activity| activity.has_message)
+    }
+
+    /// An activity's triggers, with no pattern left to a name.
+    pub fn triggers_in_full(&self) -> Vec<Trigger> {
+        let Some(Activity { triggers, line, .. }) = self.activity() else { return Vec::new() };
+        let mut triggers = triggers.clone();
+        if !line.is_empty() {
+            triggers[0].line = line.into();
         }
+        triggers
+    }
+
+    /// Whether some call is this activity for sure.
+    pub fn has_calls(&self) -> bool {
+        self.activity().is_some_and(|activity| !activity.triggers.is_empty())
+    }
+
+    /// Whether it stands for some files.
+    pub fn is_place(&self) -> bool {
+        matches!(self.class, Class::Kind(_) | Class::Language(_))
+    }
+
+    /// Its patterns, by what their names add to its id. Some are empty.
+    pub(super) fn patterns(&self, facts: &Facts) -> Vec<(&str, String)> {
+        match self.class.clone() {
+            Class::Kind(Kind { path, text, .. }) => vec![("", path), ("-words", text)],
+            Class::Language(Language { path, .. }) => vec![("", path)],
+            Class::Concept(Concept { text, idiom, .. }) => vec![("-words", text), ("-code", idiom)],
+            Class::Activity(Activity { line, .. }) => vec![("-command", line)],
+            Class::Tool(Tool { path, text, programs, .. }) => {
+                // A call of such a program says nothing about what the agent is doing.
+                let is_everyday = self.is_package_manager() || programs.iter().any(|own| facts.everyday.contains(own));
+                let names = Vec::from_iter(programs.iter().map(|name| regex_syntax::escape(name).replace(r"\-", "-")))
+                    .join("|");
+                let line = if is_everyday || names.is_empty() { String::new() } else { format!("^({names})( |$)") };
+                vec![("", path), ("-words", text), ("-command", line)]
+            }
+        }
+    }
+
+    pub fn files(&self) -> Option<String> {
+        let (Class::Kind(Kind { path, .. }) | Class::Language(Language { path, .. })) = &self.class else {
+            return None;
+        };
+        reference(self.id.clone(), path)
+    }
+
+    pub fn idiom(&self) -> Option<String> {
+        let Class::Concept(concept) = &self.class else { return None };
+        reference(format!("{}-code", self.id), &concept.idiom)
     }
 }

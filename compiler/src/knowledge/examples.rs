@@ -2,9 +2,11 @@
 
 use super::lexicon::Sense;
 use super::phrases;
-use super::{Additions, Class, Knowledge, Topic, data, lower};
-use crate::pipeline::rules::{Probe, example_actions};
-use nunchi_runtime::lockfile::{Kind, Rule, Trigger};
+use super::{Additions, Knowledge, Topic, data, lower};
+use crate::pipeline::binding::{Calls, Condition, Target};
+use crate::pipeline::lower::Lowering;
+use crate::pipeline::verify::{Probe, example_actions};
+use nunchi_runtime::lockfile::{Rule, Trigger};
 
 fn knowledge() -> Knowledge {
     Knowledge::load(&Additions::default(), |command, _| command.to_owned()).unwrap()
@@ -42,26 +44,20 @@ fn every_lexicon_entry_catches_and_leaves_its_examples() {
     assert!(faults.is_empty(), "{}", faults.join("\n"));
 }
 
-fn triggers(topic: &Topic, to_catch: bool) -> Vec<Trigger> {
-    let write = || Trigger::on(Kind::Write);
-    let path = |path: &String| (!path.is_empty()).then(|| Trigger { path: path.into(), ..write() });
-    let text = |text: &String| (!text.is_empty()).then(|| Trigger { text: text.into(), ..write() });
-    let all = match &topic.class {
-        Class::Activity(activity) => return activity.triggers.clone(),
-        Class::Kind(kind) => vec![path(&kind.path), text(&kind.text)],
-        Class::Language(language) => vec![path(&language.path)],
-        Class::Concept(concept) if concept.idiom.is_empty() => vec![text(&concept.text)],
-        Class::Concept(concept) => {
-            vec![Some(crate::pipeline::binding::idiom(concept)), text(&concept.text).filter(|_| to_catch)]
-        }
-        Class::Tool(tool) => {
-            let run = |program: &String| {
-                Some(Trigger { line: format!("^{}( |$)", regex_syntax::escape(program)).into(), ..Trigger::default() })
-            };
-            tool.programs.iter().map(run).chain([path(&tool.path), text(&tool.text)]).collect()
-        }
-    };
-    all.into_iter().flatten().collect()
+/// All in which a topic shows. Where it has an idiom, that alone must leave the near misses.
+fn triggers(topic: &Topic, to_catch: bool, knowledge: &Knowledge) -> Vec<Trigger> {
+    let at = |calls| Target::occasion("", calls);
+    let targets = [
+        (topic.activity().is_some(), at(Calls::Activity(topic))),
+        (!topic.programs().is_empty(), at(Calls::Programs(topic.programs().to_vec()))),
+        (topic.idiom().is_some(), at(Calls::WRITES).when([Condition::Idiom(topic)])),
+        (topic.activity().is_none() && (to_catch || topic.idiom().is_none()), at(Calls::About(topic))),
+    ];
+    let own = targets.into_iter().filter(|(applies, _)| *applies);
+    let triggers = own.flat_map(|(_, target)| Lowering { knowledge, under: "" }.triggers(&target));
+    let in_any_file =
+        |own: Trigger| if own.text.is_empty() { own } else { Trigger { path: Default::default(), ..own } };
+    triggers.map(in_any_file).collect()
 }
 
 #[test]
@@ -69,10 +65,10 @@ fn every_catalogue_entry_catches_and_leaves_its_examples() {
     let knowledge = knowledge();
     assert_eq!(knowledge.by_id.len(), knowledge.topics.len(), "an id is used twice");
     let mut faults = Vec::new();
-    for topic in knowledge.topics.iter().filter(|topic| !triggers(topic, true).is_empty()) {
+    for topic in knowledge.topics.iter().filter(|topic| !triggers(topic, true, &knowledge).is_empty()) {
         let probes = [false, true].map(|to_catch| {
-            let rule = Rule { triggers: triggers(topic, to_catch), ..Rule::default() };
-            Probe::new(knowledge.named_patterns(), [&rule]).unwrap()
+            let rule = Rule { triggers: triggers(topic, to_catch, &knowledge), ..Rule::default() };
+            Probe::new(&[rule], &knowledge).unwrap()
         });
         let fires =
             |example: &str, wanted| !probes[usize::from(wanted)].matches(&example_actions(example, "")).is_empty();

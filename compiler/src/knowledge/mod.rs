@@ -10,7 +10,7 @@ mod phrases;
 #[cfg(test)]
 mod tests;
 
-pub use catalogue::{Class, Concept, Facts, Topic};
+pub use catalogue::{Class, Facts, Limits, Topic, Trait};
 pub use cue::{Cue, Meaning, Reach, Sense};
 pub use lexicon::lower;
 
@@ -18,6 +18,7 @@ use anyhow::Result;
 use catalogue::Catalogue;
 use letters::Letters;
 use lexicon::Lexicon;
+use nunchi_runtime::lockfile::pattern_name;
 use phrases::Phrases;
 use std::collections::{BTreeMap, HashMap};
 use std::ops::Range;
@@ -39,6 +40,8 @@ pub struct Additions {
 
 pub struct Knowledge {
     pub facts: Facts,
+    pub limits: Limits,
+    patterns: BTreeMap<String, String>,
     topics: Vec<Topic>,
     by_id: HashMap<String, usize>,
     by_program: HashMap<String, Option<usize>>,
@@ -75,7 +78,7 @@ impl Knowledge {
         command_pattern: impl Fn(&str, &Facts) -> String,
     ) -> Result<Self> {
         let (lexicons, word_letters) = lexicon::load(files)?;
-        let Catalogue { mut topics, facts } = catalogue::load()?;
+        let Catalogue { mut topics, facts, limits } = catalogue::load()?;
         let by_id: HashMap<_, _> = topics.iter().enumerate().map(|(index, topic)| (topic.id.clone(), index)).collect();
         let listed = facts.programs.iter().chain(&additions.programs).map(|name| (name.clone(), None));
         let mut by_program: HashMap<String, Option<usize>> = listed.collect();
@@ -104,7 +107,28 @@ impl Knowledge {
             topic.activity().into_iter().flat_map(|activity| &activity.spellings).map(move |span| (span.clone(), index))
         });
         let (markers, by_spelling, signs) = (markers.collect(), spellings.collect(), Default::default());
-        Ok(Self { facts, by_id, by_program, by_spelling, names, signs, markers, lexicons, word_letters, topics })
+        let mut patterns = BTreeMap::new();
+        for topic in &topics {
+            let own = topic
+                .patterns(&facts)
+                .into_iter()
+                .filter(|(_, pattern)| !pattern.is_empty() && pattern_name(pattern).is_none());
+            patterns.extend(own.map(|(ending, pattern)| (topic.id.clone() + ending, pattern)));
+        }
+        Ok(Self {
+            facts,
+            limits,
+            patterns,
+            by_id,
+            by_program,
+            by_spelling,
+            names,
+            signs,
+            markers,
+            lexicons,
+            word_letters,
+            topics,
+        })
     }
 
     pub fn topics(&self) -> &[Topic] {
@@ -113,6 +137,10 @@ impl Knowledge {
 
     pub fn topic(&self, id: &str) -> Option<&Topic> {
         self.by_id.get(id).map(|index| &self.topics[*index])
+    }
+
+    pub fn with(&self, wanted: Trait) -> impl Iterator<Item = &Topic> {
+        self.topics.iter().filter(move |topic| topic.is(wanted))
     }
 
     /// The activity that a code span spells out whole.
@@ -145,14 +173,13 @@ impl Knowledge {
         Some(&self.topics[(*self.by_program.get(program)?)?])
     }
 
-    /// The named patterns of a lockfile. The set is fixed, so that two branches never both add one.
-    pub fn named_patterns(&self) -> BTreeMap<String, String> {
-        let named = |topic: &Topic| match &topic.class {
-            Class::Kind(kind) if kind.named => Some((topic.id.clone(), kind.path.clone())),
-            Class::Activity(activity) => Some((format!("{}-command", topic.id), activity.pattern.clone()?)),
-            _ => None,
-        };
-        self.topics.iter().filter_map(named).collect()
+    /// The patterns that a trigger can refer to as `{name}`.
+    pub fn named_patterns(&self) -> &BTreeMap<String, String> {
+        &self.patterns
+    }
+
+    pub fn pattern(&self, name: &str) -> Option<&str> {
+        self.patterns.get(name).map(String::as_str)
     }
 
     /// The cues and topics in lower-case text. `is_borrowing` is what [`Self::is_borrowing`] says of the document around it.

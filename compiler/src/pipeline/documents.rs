@@ -1,56 +1,61 @@
-//! Takes each document through the passes that need no other: passages, statements, bindings, rules.
+//! Takes each document through the passes that need no other: passages, statements, inference and directives.
 
-use crate::diagnostic::Mistake;
+use super::binding::{AlwaysOn, Binding, Target};
+use super::bound::{self, Bound};
+use super::corrections::directive::{self, Directive};
+use super::corrections::{self, Correction, legacy};
+use super::lock::ids;
+use super::passages::{self, Form, Passage};
+use super::sources::Source;
+use super::statements::{self, Statements};
+use super::verify::{self, Recommendation};
+use super::{inference, lower};
 use crate::knowledge::Knowledge;
-use crate::pipeline::binding::{self, Binding, Rest};
-use crate::pipeline::corrections::directive::{self, Directive};
-use crate::pipeline::corrections::{Correction, legacy};
-use crate::pipeline::passages::{self, Form, Passage};
-use crate::pipeline::rules::conflicts::Recommendation;
-use crate::pipeline::rules::{self, Placed};
-use crate::pipeline::sources::Source;
-use crate::pipeline::statements;
 use anyhow::Result;
-use nunchi_runtime::lockfile::{Rule, Strength, Trigger};
+use nunchi_runtime::lockfile::{Origin, Rule};
 use std::collections::HashMap;
 use std::ops::Range;
 
 /// What became of one passage.
-pub struct Fate {
+pub struct Outcome {
     pub source: String,
     pub lines: Range<usize>,
     pub text: String,
     /// Why it is no rule, if it is none.
-    pub rest: Option<Rest>,
-    /// Whether it is a ban or an obligation that got no trigger of its own.
+    pub always_on: Option<AlwaysOn>,
+    /// Whether it is a ban or an obligation that got no target.
     pub is_unbound: bool,
     /// The document in which the same passage came first.
     pub repeats: Option<String>,
 }
 
-/// What the documents so far have yielded.
+/// The documents so far, bound.
 #[derive(Default)]
-pub(super) struct Harvest {
-    pub rules: Vec<Placed>,
-    pub fates: Vec<Fate>,
+pub(super) struct Documents<'k> {
+    /// Also the passages without a target, since `nunchi.toml` may give them one.
+    pub bound: Vec<Bound<'k>>,
+    pub outcomes: Vec<Outcome>,
     pub recommended: Vec<Recommendation>,
     pub warnings: Vec<String>,
     /// Each passage by its folder and text.
-    seen: HashMap<(String, String), Vec<Sighting>>,
+    seen: HashMap<(String, Vec<String>), Vec<Sighting<'k>>>,
 }
 
-struct Sighting {
+struct Sighting<'k> {
     source: String,
-    inferred: Vec<Trigger>,
-    made: Vec<(Strength, Vec<Trigger>)>,
+    inferred: Vec<Target<'k>>,
+    corrected: Vec<Target<'k>>,
 }
 
-impl Harvest {
-    pub fn add(&mut self, source: &Source, knowledge: &Knowledge) -> Result<()> {
+impl<'k> Documents<'k> {
+    pub fn add(&mut self, source: &Source, knowledge: &'k Knowledge) -> Result<()> {
         if legacy::is_legacy(source) {
-            let rule = legacy::rule(source, knowledge, &mut self.warnings)?;
-            self.rules.extend(rule.map(|rule| Placed { rule, is_corrected: true, ..Placed::default() }));
+            self.bound.extend(legacy::rule(source, knowledge, &mut self.warnings)?);
             return Ok(());
+        }
+        for glob in source.front_matter.globs() {
+            let fault = |error: globset::Error| format!("{}: `{glob}` can never match: {}", source.name, error.kind());
+            self.warnings.extend(lower::globs::readings(&glob).err().map(fault));
         }
         let passages = passages::cut(&source.document);
         let directives = directive::read(source, &passages, knowledge)?;
@@ -58,67 +63,79 @@ impl Harvest {
         for directive in &directives {
             directive.passages.iter().for_each(|at| corrections[*at].push(&directive.correction));
         }
-        let mut outcomes = Vec::new();
+        let mut corrected = Vec::new();
         for ((passage, said), own) in
             passages.iter().zip(statements::read(source, &passages, knowledge)).zip(corrections)
         {
-            outcomes.push(self.add_passage(source, passage, binding::bind(&said, source, knowledge), &own, knowledge));
+            corrected.push(self.add_passage(source, passage, &said, &own, knowledge));
         }
-        directives.iter().try_for_each(|directive| self.check(directive, &outcomes, source, knowledge))
+        directives.iter().try_for_each(|directive| self.check(directive, &corrected, source, knowledge))
     }
 
-    /// Gives back the rules of a passage that has directives, for those to be checked against.
+    /// Gives back what a passage with directives became, for those to be checked against.
     fn add_passage(
         &mut self,
         source: &Source,
         passage: &Passage,
-        mut binding: Binding,
+        said: &Statements<'k>,
         corrections: &[&Correction],
-        knowledge: &Knowledge,
-    ) -> Result<Vec<Rule>, Rest> {
-        let lines = passage.lines();
-        for command in std::mem::take(&mut binding.recommended) {
+        knowledge: &'k Knowledge,
+    ) -> Vec<Bound<'k>> {
+        let (lines, document) = (passage.lines(), &source.document);
+        let inference::Inferred { mut binding, recommended, is_demand } = inference::infer(said, source, knowledge);
+        for command in recommended {
             let (source, under) = (source.name.clone(), source.under.clone());
             self.recommended.push(Recommendation { command, source, line: lines.start, under });
         }
         // A comment in a code block goes wherever a directive sends the whole block.
-        let redirects = |own: &&Correction| own.pin || !own.own_triggers(&knowledge.facts, "").is_empty();
-        if passage.form == Form::Comment && corrections.iter().any(redirects) {
-            return Ok(Vec::new());
+        let is_comment = passage.form == Form::Comment;
+        if is_comment && corrections.iter().any(|own| own.pin || !own.targets(knowledge).is_empty()) {
+            return Vec::new();
         }
-        let is_vague = binding.exact.is_empty() && binding.evidence.iter().all(|what| what == binding::ANY_EDIT);
-        let is_unbound = binding.demand.is_some()
-            && is_vague
-            && corrections.is_empty()
-            && binding.rest != Rest::Conduct
-            && passage.form != Form::LeadIn;
-        let inferred = binding.exact.iter().flat_map(|draft| &draft.triggers).chain(&binding.broad).cloned().collect();
-        let made = rules::of_passage(source, passage, binding, corrections, knowledge);
-        let rules = || made.iter().flatten().map(|placed| &placed.rule);
-        let sighting = Sighting {
+        verify::set_strengths(&mut binding);
+        let inferred = binding.targets.clone();
+        corrections::apply(corrections, Origin::Directive, &mut binding, knowledge);
+        let place = Rule {
             source: source.name.clone(),
-            inferred,
-            made: rules().map(|rule| (rule.strength, rule.triggers.clone())).collect(),
+            section: passage.heading.map(|index| document.headings[index].path.clone()).unwrap_or_default(),
+            text: passage.runs.iter().map(|run| document.text(run.clone())).filter(|run| !run.is_empty()).collect(),
+            under: source.under.clone(),
+            ..Rule::default()
         };
-        let repeats = self.first_sighting(source, passage, sighting, corrections.is_empty()).filter(|_| made.is_ok());
-        let rest = made.as_ref().err().copied();
-        let governed = rules().filter(|_| !corrections.is_empty()).cloned().collect();
-        self.rules.extend(made.into_iter().flatten().filter(|_| repeats.is_none()));
-        if passage.form != Form::Comment || rest.is_none() {
-            let (source, text) = (source.name.clone(), source.document.text(lines.clone()));
-            self.fates.push(Fate { source, lines, text, rest, is_unbound: is_unbound && repeats.is_none(), repeats });
+        let sighting = Sighting { source: source.name.clone(), inferred, corrected: binding.targets.clone() };
+        let first = self.first_sighting(&place, sighting, corrections.is_empty());
+        let (makes_rule, is_first) = (binding.makes_rule(), first.is_none());
+        if makes_rule || !is_comment {
+            self.outcomes.push(Outcome {
+                source: source.name.clone(),
+                lines: lines.clone(),
+                text: document.text(lines.clone()),
+                always_on: (!makes_rule).then_some(binding.always_on),
+                is_unbound: is_demand && !makes_rule && is_first && binding.origin == Origin::Inferred,
+                repeats: if makes_rule { first } else { None },
+            });
         }
-        rest.map_or(Ok(governed), Err)
+        let made = name(bound::split(binding), &place, lines.start);
+        let corrected = if corrections.is_empty() { Vec::new() } else { made.clone() };
+        if is_first {
+            self.bound.extend(made);
+        }
+        corrected
     }
 
     /// A copy in another document follows the first, so that one comment corrects both.
-    fn first_sighting(&mut self, source: &Source, passage: &Passage, this: Sighting, is_plain: bool) -> Option<String> {
-        let text = passage.runs.iter().map(|run| source.document.text(run.clone())).collect();
-        let earlier = self.seen.entry((source.under.clone(), text)).or_default();
-        let is_copy = |first: &Sighting| is_plain && first.source != this.source && first.inferred == this.inferred;
-        let first = earlier.iter().find(|first| first.made == this.made || is_copy(first));
+    fn first_sighting(&mut self, place: &Rule, this: Sighting<'k>, is_plain: bool) -> Option<String> {
+        let same = |a: &[Target<'k>], b: &[Target<'k>]| {
+            a.len() == b.len() && a.iter().zip(b).all(|(a, b)| a.strength == b.strength && a.has_same_calls(b))
+        };
+        let earlier = self.seen.entry((place.under.clone(), place.text.clone())).or_default();
+        let is_copy =
+            |first: &Sighting<'k>| is_plain && first.source != this.source && same(&first.inferred, &this.inferred);
+        let first = earlier.iter().find(|first| same(&first.corrected, &this.corrected) || is_copy(first));
         let first = first.map(|first| first.source.clone());
-        earlier.extend(first.is_none().then_some(this));
+        if first.is_none() {
+            earlier.push(this);
+        }
         first
     }
 
@@ -126,28 +143,46 @@ impl Harvest {
     fn check(
         &mut self,
         directive: &Directive,
-        outcomes: &[Result<Vec<Rule>, Rest>],
+        corrected: &[Vec<Bound>],
         source: &Source,
         knowledge: &Knowledge,
     ) -> Result<()> {
-        let report = |mistake| source.file().error_on_line(directive.line, mistake);
-        let own = || directive.passages.iter().map(|at| &outcomes[*at]);
-        if own().all(|outcome| matches!(outcome, Err(Rest::SwitchedOff | Rest::KeptOn))) {
+        let Directive { correction, line, passages } = directive;
+        let own = || passages.iter().flat_map(|at| &corrected[*at]);
+        let is_silenced = |bound: &Bound| matches!(bound.binding.always_on, AlwaysOn::SwitchedOff | AlwaysOn::KeptOn);
+        if own().all(is_silenced) {
             return Ok(());
         }
-        let rules: Vec<&Rule> = own().flatten().flatten().collect();
-        let has_exact = rules.iter().flat_map(|rule| &rule.triggers).any(Trigger::is_exact);
-        if directive.correction.strength > Some(Strength::RequireRead) && !has_exact {
-            let help = "say what to stop, as in `command=\"git push\"`, or with `path=` or `text=`";
-            return Err(report(Mistake::new("", "this passage has no exact trigger to give that strength", help)));
-        }
-        if rules.is_empty() && !directive.correction.silences() {
+        let report = |mistake| source.file().error_on_line(*line, mistake);
+        correction.check_strength(own().any(|bound| bound.binding.exact().next().is_some())).map_err(report)?;
+        let rules: Vec<Rule> =
+            own().filter(|bound| bound.binding.makes_rule()).map(|bound| bound.lower(knowledge)).collect();
+        if rules.is_empty() && !correction.silences() {
             self.warnings.push(format!(
                 "{}:{}: this directive does nothing, as its passage has no trigger; name one with `command=` or `path=`",
                 source.name,
-                directive.line + 1
+                line + 1
             ));
         }
-        rules::check_examples(&directive.correction, &rules, knowledge).map_err(report)
+        correction.check_examples(&rules, knowledge).map_err(report)
     }
+}
+
+/// Each rule is named after the first of its subjects that the passage's stronger rules have left.
+fn name<'k>(parts: Vec<Binding<'k>>, place: &Rule, line: usize) -> Vec<Bound<'k>> {
+    let mut made: Vec<Bound> = Vec::new();
+    for binding in parts {
+        let mut own = binding.targets.iter().map(|target| ids::id(place, &target.subject));
+        let id = match own.clone().find(|id| made.iter().all(|earlier| earlier.place.id != *id)).or(own.next()) {
+            Some(id) => id,
+            None if binding.options.pin => ids::id(place, "pin"),
+            // It has a heading by which to be found, and no name.
+            None => ids::id(place, "rule").replace("/rule", "/"),
+        };
+        let is_stored =
+            |alias: &String| binding.origin == Origin::Directive && place.has_document() && ids::id(place, alias) != id;
+        let aliases = binding.aliases.iter().filter(|alias| is_stored(alias)).map(|alias| ids::slug(alias)).collect();
+        made.push(Bound { place: Rule { id, aliases, ..place.clone() }, file: place.source.clone(), line, binding });
+    }
+    made
 }

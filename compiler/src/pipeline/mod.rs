@@ -1,26 +1,45 @@
-//! Runs the passes in order: sources, passages, statements, bindings, rules.
+//! The passes, in order. `docs/architecture.md` draws them.
 
-pub mod binding;
-pub mod corrections;
-mod documents;
-mod markdown;
-mod passages;
-pub mod rules;
 pub mod sources;
+
+#[forbid(clippy::disallowed_methods)]
+mod markdown;
+#[forbid(clippy::disallowed_methods)]
+mod passages;
+#[forbid(clippy::disallowed_methods)]
 mod statements;
 
-pub use documents::Fate;
+#[forbid(clippy::disallowed_methods)]
+pub mod binding;
+#[forbid(clippy::disallowed_methods)]
+pub mod corrections;
+#[forbid(clippy::disallowed_methods)]
+mod inference;
+
+#[forbid(clippy::disallowed_methods)]
+mod bound;
+#[forbid(clippy::disallowed_methods)]
+mod documents;
+#[forbid(clippy::disallowed_methods)]
+pub mod lock;
+#[forbid(clippy::disallowed_methods)]
+pub mod lower;
+#[forbid(clippy::disallowed_methods)]
+pub mod verify;
+
+pub use documents::Outcome;
 
 use crate::knowledge::{Facts, Knowledge, data};
-use crate::pipeline::binding::patterns::Command;
-use crate::pipeline::corrections::config::Config;
-use crate::pipeline::rules::{Placed, conflicts};
-use crate::pipeline::sources::{Source, Sources, personal};
 use crate::project::Project;
 use anyhow::{Result, bail};
-use documents::Harvest;
-use nunchi_runtime::lockfile::{Lockfile, PACK, Preamble};
+use binding::{Command, Doubt};
+use bound::Bound;
+use corrections::config::Config;
+use documents::Documents;
+use nunchi_runtime::lockfile::{self, Lockfile, Origin, PACK, Rule};
+use nunchi_runtime::places::CONFIG;
 use nunchi_runtime::{files, limits};
+use sources::{Source, Sources, personal};
 use std::path::PathBuf;
 
 const MOST_PINS: usize = 12;
@@ -31,18 +50,42 @@ pub struct Compilation {
     /// The lockfile as it is written.
     pub text: String,
     pub sources: Vec<Source>,
-    /// One for each of the lockfile's rules, which these no longer hold.
-    pub places: Vec<Placed>,
-    pub fates: Vec<Fate>,
+    /// One for each of the lockfile's rules.
+    provenances: Vec<Provenance>,
+    pub outcomes: Vec<Outcome>,
     pub warnings: Vec<String>,
+    /// `nunchi.toml` as it must be once the lockfile of version 1 is gone, if that differs.
+    pub upgraded_config: Option<String>,
+}
+
+/// What the person is told about a rule, but the lockfile does not hold.
+pub struct Provenance {
+    /// The file that made the rule, and the line there, counted from zero.
+    pub file: String,
+    pub line: usize,
+    /// Why a prohibition is no block.
+    pub doubts: Vec<Doubt>,
+}
+
+impl Compilation {
+    pub fn rules(&self) -> impl Iterator<Item = (&Rule, &Provenance)> {
+        self.lockfile.rules.iter().zip(&self.provenances)
+    }
 }
 
 /// The repository's lockfile: a function of its documents and `nunchi.toml` alone.
 pub fn compile(project: &Project) -> Result<Compilation> {
-    let config = Config::load(&project.root)?;
+    let config =
+        match files::inside(&project.root, CONFIG).and_then(|path| files::read_text(&path, limits::DOCUMENT_BYTES)) {
+            Ok(text) => Config::parse(&text)?,
+            Err(error) if error.kind() == std::io::ErrorKind::NotFound => Config::default(),
+            Err(error) => bail!("cannot read {CONFIG}: {error}"),
+        };
     let mut sources = sources::of_repository(&project.root, &config.selection()?)?;
     sources.warnings.extend(config.idle_includes(&sources.found));
-    let mut compilation = run(sources, &config)?;
+    let locked =
+        project.lockfile_text().ok().flatten().filter(|text| text.lines().take(3).any(|line| line == "version = 1"));
+    let mut compilation = run(sources, &config, &lockfile::read(&locked.unwrap_or_default()).0.rules)?;
     // A whole document that a rule sends must be the repository's, and must be there.
     for rule in compilation.lockfile.rules.iter().filter(|rule| rule.text.is_empty()) {
         if let Err(error) =
@@ -57,7 +100,7 @@ pub fn compile(project: &Project) -> Result<Compilation> {
 /// This person's own documents, each with the place of its private lockfile. None where there is no such document.
 pub fn compile_personal(project: &Project, shared: &Compilation) -> Result<[(PathBuf, Option<Compilation>); 2]> {
     let Project { root, places, .. } = project;
-    let compile = |sources: Option<Sources>| sources.map(|sources| run(sources, &Config::default())).transpose();
+    let compile = |sources: Option<Sources>| sources.map(|sources| run(sources, &Config::default(), &[])).transpose();
     Ok([
         (places.local_lockfile(root), compile(personal::of_checkout(root, &shared.sources)?)?),
         (places.user_lockfile(), compile(personal::of_user(&places.home)?)?),
@@ -66,39 +109,77 @@ pub fn compile_personal(project: &Project, shared: &Compilation) -> Result<[(Pat
 
 fn knowledge(config: &Config) -> Result<Knowledge> {
     let line = |command: &str, facts: &Facts| {
-        Command::innermost(command).map_or("^$".into(), |command| command.trigger(facts).line.0.swap_remove(0))
+        Command::innermost(command)
+            .map_or("^$".into(), |command| lower::commands::trigger(&command, facts).line.0.swap_remove(0))
     };
     let knowledge = Knowledge::load(&config.catalogue, line)?;
     config.check(&knowledge)?;
     Ok(knowledge)
 }
 
-fn run(sources: Sources, config: &Config) -> Result<Compilation> {
+fn run(sources: Sources, config: &Config, version_1: &[Rule]) -> Result<Compilation> {
     let knowledge = knowledge(config)?;
     let packs = data::PACKS.iter().filter(|(name, _)| config.packs.iter().any(|pack| pack.get_ref() == name));
     let packs: Vec<Source> =
         packs.map(|(name, text)| Source::new(&format!("{PACK}{name}"), (*text).to_owned())).collect();
-    let mut harvest = Harvest::default();
+    let mut documents = Documents::default();
     for source in sources.all.iter().chain(&sources.again).chain(&packs) {
-        harvest.add(source, &knowledge)?;
+        documents.add(source, &knowledge)?;
     }
-    let Harvest { mut rules, fates, recommended, warnings, .. } = harvest;
+    let Documents { mut bound, mut outcomes, recommended, warnings, .. } = documents;
     let mut warnings = [sources.warnings, warnings].concat();
-    if rules.len() > limits::RULES {
+    if bound.iter().filter(|bound| bound.binding.makes_rule()).count() > limits::RULES {
         bail!("the documents make more than the limit of {} rules; `exclude` some in nunchi.toml", limits::RULES);
     }
-    rules::disambiguate(&mut rules);
-    rules::configure(&mut rules, config, &knowledge)?;
-    warnings.extend(conflicts::resolve(&mut rules, &recommended, knowledge.named_patterns())?);
-    if let Some(ceiling) = config.max_strength {
-        rules.iter_mut().for_each(|placed| rules::cap(&mut placed.rule, ceiling));
-    }
-    let pins = rules.iter().filter(|placed| placed.rule.pin).count();
+    lock::ids::disambiguate(&mut bound);
+    let renames = corrections::renames(&bound, config, version_1);
+    let upgraded = if renames.is_empty() { None } else { Some(config.with_ids(&renames)?) };
     warnings.extend(
-        (pins > MOST_PINS).then(|| format!("{pins} passages are pinned; past {MOST_PINS}, each one counts for less")),
+        renames.iter().map(|(old, new)| format!("`{old}` in {CONFIG} becomes `{new}`, which names the same passage")),
     );
-    let preamble = Preamble { delivery: config.delivery.clone(), patterns: knowledge.named_patterns() };
-    let lockfile =
-        Lockfile { preamble, rules: rules.iter_mut().map(|placed| std::mem::take(&mut placed.rule)).collect() };
-    Ok(Compilation { text: rules::render(&lockfile), lockfile, sources: sources.all, places: rules, fates, warnings })
+    warnings.extend(corrections::configure(&mut bound, upgraded.as_ref().unwrap_or(config), &knowledge)?);
+    bound.retain(|bound| bound.binding.makes_rule());
+    warnings.extend(verify::against_honest_calls(&mut bound, &recommended, &knowledge)?);
+
+    let mut rules: Vec<Rule> = bound.iter().map(|bound| bound.lower(&knowledge)).collect();
+    for (rule, bound) in rules.iter().zip(&bound).filter(|(rule, _)| rule.origin != Origin::Inferred) {
+        let dead = |cause| format!("{}: a trigger of {} can never fire: {cause}", bound.location(), rule.id);
+        if rule.origin != Origin::RuleFile {
+            warnings.extend(verify::dead_trigger(rule, &knowledge).map(dead));
+        }
+        if rule.origin == Origin::Config {
+            let own = outcomes.iter_mut().filter(|own| (&own.source, own.lines.start) == (&bound.file, bound.line));
+            own.for_each(|own| (own.always_on, own.is_unbound) = (None, false));
+        }
+    }
+    if let Some(ceiling) = config.max_strength {
+        rules.iter_mut().for_each(|rule| lock::cap(rule, ceiling));
+    }
+    let pins = rules.iter().filter(|rule| rule.pin).count();
+    if pins > MOST_PINS {
+        warnings.push(format!("{pins} passages are pinned; past {MOST_PINS}, each one counts for less"));
+    }
+    let mut lockfile = lock::lockfile(rules, &knowledge);
+    lockfile.preamble.delivery = config.delivery.clone();
+    let provenance =
+        |bound: Bound| Provenance { doubts: bound.doubts().cloned().collect(), file: bound.file, line: bound.line };
+    let provenances = bound.into_iter().map(provenance).collect();
+    let (text, upgraded_config) = (lock::render(&lockfile), upgraded.map(|config| config.file().text.to_owned()));
+    Ok(Compilation { text, lockfile, sources: sources.all, provenances, outcomes, warnings, upgraded_config })
+}
+
+#[cfg(test)]
+mod tests {
+    /// `INSTA_UPDATE=always` writes the file anew.
+    #[test]
+    fn the_hook_has_the_topics_of_the_catalogue() {
+        let knowledge = super::knowledge(&Default::default()).unwrap();
+        let patterns = knowledge.named_patterns().iter().filter(|(name, _)| !name.ends_with("-code"));
+        let wanted: String = patterns.map(|(name, pattern)| format!("{name}\t{pattern}\n")).collect();
+        let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../runtime/data/topics.tsv");
+        if std::env::var("INSTA_UPDATE").is_ok_and(|mode| mode == "always") {
+            std::fs::write(path, &wanted).unwrap();
+        }
+        assert!(std::fs::read_to_string(path).unwrap().lines().eq(wanted.lines()), "{path} is out of date");
+    }
 }

@@ -2,7 +2,6 @@
 
 use crate::compiled::BAN;
 use crate::repo::{Repo, bash, call, edit, read, write};
-use nunchi_runtime::lockfile::Strength;
 use serde_json::{Value, json};
 
 #[track_caller]
@@ -29,7 +28,7 @@ fn a_word_sets_the_strength_or_takes_the_rule_away() {
         has_effects(word, BAN, &[(bash("git push -f"), "nothing")]);
     }
     let rules = Repo::with_rules(&format!("<!-- nunchi: inject -->\n{BAN}")).compiled_rules();
-    assert_eq!(rules[0].slimmed, Some(Strength::Inject));
+    assert!(rules[0].slim);
 }
 
 #[test]

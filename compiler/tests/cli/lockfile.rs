@@ -2,7 +2,7 @@
 
 use crate::compiled::BAN;
 use crate::repo::{Repo, bash, write};
-use nunchi_runtime::lockfile::{self, Lockfile};
+use nunchi_runtime::lockfile;
 use nunchi_runtime::pattern;
 use proptest::prelude::*;
 use proptest::strategy::ValueTree;
@@ -114,8 +114,8 @@ fn merge_markers_are_named_and_compiling_resolves_them() {
 #[test]
 fn a_lockfile_from_a_newer_version_is_never_replaced() {
     let repo = Repo::with_rules(BAN);
-    repo.write("nunchi.lock", repo.read("nunchi.lock").replace("version = 1", "version = 2"));
-    assert!(repo.refusal().contains("is version 2, and this nunchi reads up to version 1; upgrade nunchi"));
+    repo.write("nunchi.lock", repo.read("nunchi.lock").replace("version = 2", "version = 3"));
+    assert!(repo.refusal().contains("is version 3, and this nunchi reads up to version 2; upgrade nunchi"));
     repo.nunchi(&["compile", "--check"]).exits(2).says("upgrade nunchi");
 }
 
@@ -204,14 +204,13 @@ fn a_lockfile_of_version_1_is_still_enforced() {
 fn directives_and_settings_of_version_1_still_mean_the_same() {
     let repo = Repo::of(&[("rules.md", V1_DOCUMENT), ("nunchi.toml", V1_CONFIG)]);
     repo.compile();
-    let meaning = |text: &str| {
-        let (Lockfile { preamble, rules }, flaws) = lockfile::read(text);
-        // What is inferred, or only said to people, may change between releases.
-        let named = rules.into_iter().map(|rule| match rule.pin {
-            true => lockfile::Rule { text: rule.text, pin: true, ..Default::default() },
-            false => lockfile::Rule { why: String::new(), slimmed: None, ..rule },
-        });
-        (preamble.delivery, named.collect::<Vec<_>>(), flaws)
-    };
-    assert_eq!(meaning(&repo.read("nunchi.lock")), meaning(V1_LOCKFILE));
+    let [(old, _), (new, flaws)] = [V1_LOCKFILE, &repo.read("nunchi.lock")].map(lockfile::read);
+    assert_eq!((old.preamble.delivery, old.rules.len(), flaws), (new.preamble.delivery, new.rules.len(), vec![]));
+    for (position, (before, after)) in old.rules.iter().zip(&new.rules).enumerate().filter(|(_, (rule, _))| !rule.pin) {
+        // What is only said to people may change between releases.
+        let (id, aliases, applies, why) =
+            (after.id.clone(), after.aliases.clone(), after.applies.clone(), after.why.clone());
+        assert_eq!(*after, lockfile::Rule { id, aliases, applies, why, role: after.role, ..before.clone() });
+        assert_eq!(lockfile::ids::resolve(&before.id, &new.rules), [position], "{}", before.id);
+    }
 }

@@ -9,7 +9,7 @@ impl Document {
     pub fn remainder<'a>(&self, rules: impl IntoIterator<Item = &'a Rule>) -> String {
         let mut kept = vec![true; self.lines.len()];
         let mut lead_ins = Vec::new();
-        for rule in rules.into_iter().filter(|rule| rule.slimmed.is_some() || rule.pin) {
+        for rule in rules.into_iter().filter(|rule| rule.slim || rule.pin) {
             let mut runs = self.locate(rule).unwrap_or_default();
             runs.pop().into_iter().flatten().for_each(|line| kept[line] = false);
             lead_ins.extend(runs);

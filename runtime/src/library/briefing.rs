@@ -29,7 +29,7 @@ impl Briefing {
         self.remainders.extend((!remainder.is_empty()).then(|| (source.to_owned(), remainder)));
 
         let mut sections: Vec<&str> = Vec::new();
-        for title in own().filter(|rule| rule.slimmed.is_some()).filter_map(|rule| rule.section.first()) {
+        for title in own().filter(|rule| rule.slim).filter_map(|rule| rule.section.first()) {
             if title.chars().count() <= LONGEST_SECTION_NAMED && !sections.contains(&title.as_str()) {
                 sections.push(title);
             }

@@ -83,6 +83,7 @@ impl Library {
         }
         if let (Start::Fresh | Start::Resumed, Some(places)) = (start, &self.places) {
             findings.notices.extend(receipt::notice(places, here));
+            findings.notices.extend_from_slice(&self.mutes(here).notices);
         }
     }
 }

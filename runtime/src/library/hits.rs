@@ -118,16 +118,13 @@ impl Library {
             Reach::Broad(_) if self.only_delivers => lockfile.rulebook.rule_without_triggers(at),
             _ => lockfile.rulebook.rule(at),
         }?;
-        let slimmed = rule
-            .slimmed
-            .filter(|_| lockfile.owner == Owner::Repository && self.slimmed(checkout).contains(&rule.source));
+        let is_slimmed =
+            rule.slim && lockfile.owner == Owner::Repository && self.slimmed(checkout).contains(&rule.source);
         let mut strength = match reach {
-            Reach::Exact => rule.strength.max(slimmed.unwrap_or_default()),
-            Reach::Broad(ranked) => {
-                slimmed.or(ranked.within_budget.then_some(Strength::Inject))?.min(Strength::RequireRead)
-            }
+            Reach::Exact => rule.strength,
+            Reach::Broad(ranked) => (is_slimmed || ranked.within_budget).then_some(Strength::Inject)?,
         };
-        if self.muted(checkout).contains(&rule.id) {
+        if self.mutes(checkout).ids.contains(&rule.id) {
             return None;
         }
         let (mut runs, freshness) = lockfile.passage_at(at, &rule);

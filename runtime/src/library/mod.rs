@@ -6,6 +6,7 @@ mod findings;
 mod gather;
 mod guard;
 mod hits;
+mod mutes;
 mod open_lockfile;
 pub mod receipt;
 
@@ -20,9 +21,10 @@ use crate::lockfile::{Flaw, Kind};
 use crate::places::{self, LOCKFILE, Places};
 use crate::preferences::Preferences;
 use cache::Cache;
+use mutes::Mutes;
 use open_lockfile::Documents;
 use std::cell::OnceCell;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
@@ -46,12 +48,12 @@ pub struct Checkout {
     pub lockfiles: Vec<OpenLockfile>,
     faults: Vec<String>,
     slimmed: OnceCell<Vec<String>>,
-    muted: OnceCell<BTreeSet<String>>,
+    mutes: OnceCell<Mutes>,
 }
 
 impl Checkout {
     fn new(root: &Path, lockfiles: Vec<OpenLockfile>) -> Self {
-        Self { root: root.to_owned(), lockfiles, faults: Vec::new(), slimmed: OnceCell::new(), muted: OnceCell::new() }
+        Self { root: root.to_owned(), lockfiles, faults: Vec::new(), slimmed: OnceCell::new(), mutes: OnceCell::new() }
     }
 
     fn watches(&self, kind: Kind) -> bool {
@@ -143,16 +145,6 @@ impl Library {
     pub(crate) fn preferences(&self) -> Option<&Preferences> {
         let places = self.places.as_ref()?;
         self.preferences.get_or_init(|| Preferences::load(places)).as_ref().ok()
-    }
-
-    fn muted<'a>(&self, checkout: &'a Checkout) -> &'a BTreeSet<String> {
-        checkout.muted.get_or_init(|| {
-            let muted = self.preferences().map(|preferences| &preferences.muted).filter(|muted| !muted.is_empty());
-            muted
-                .and_then(|all| all.get(&files::slashes(&places::main_checkout(&checkout.root))))
-                .cloned()
-                .unwrap_or_default()
-        })
     }
 
     fn slimmed<'a>(&self, checkout: &'a Checkout) -> &'a [String] {

@@ -1,7 +1,10 @@
 //! What `nunchi.lock` holds. `docs/lockfile.md` describes every key.
 
+pub mod ids;
 mod read;
+pub mod topics;
 mod trigger;
+mod version_1;
 
 pub use read::{Flaw, read, read_each};
 pub use trigger::{Field, Kind, Patterns, Sense, Trigger};
@@ -10,7 +13,7 @@ use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 use std::fmt;
 
-pub const VERSION: u32 = 1;
+pub const VERSION: u32 = 2;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Lockfile {
@@ -22,19 +25,48 @@ pub struct Lockfile {
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[serde(default)]
 pub struct Preamble {
+    /// As it was read. The rules are always in the form of the present version.
+    pub version: u32,
     pub delivery: Delivery,
+    /// The triggers that each name under a rule's `at` stands for.
+    pub activities: BTreeMap<String, Vec<Trigger>>,
     /// A trigger refers to one of these as `{name}`.
     pub patterns: BTreeMap<String, String>,
 }
 
 impl Preamble {
-    /// No regex can begin with a brace, so a name is never mistaken for one.
-    pub fn expand<'a>(&'a self, written: &'a str) -> Result<&'a str, String> {
-        match written.strip_prefix('{').and_then(|rest| rest.strip_suffix('}')) {
-            Some(name) => self.patterns.get(name).map(String::as_str).ok_or(format!("no pattern is named {written}")),
-            None => Ok(written),
-        }
+    pub fn triggers_at(&self, activities: &[String]) -> Result<Vec<Trigger>, String> {
+        let own = |name: &String| self.activities.get(name).cloned().ok_or(format!("no activity is named {name}"));
+        Ok(activities.iter().map(own).collect::<Result<Vec<_>, _>>()?.concat())
     }
+
+    /// The rule with its topics written out as triggers.
+    pub fn spell_out(&self, mut rule: Rule) -> Rule {
+        for (topic, weight) in std::mem::take(&mut rule.about) {
+            let triggers = topics::triggers(&topic, |name| self.pattern(name).is_some());
+            // A topic from a later release would never bring the passage, so that has to stay loaded.
+            rule.slim &= !triggers.is_empty();
+            rule.triggers.extend(triggers.into_iter().map(|trigger| Trigger { weight, ..trigger }));
+        }
+        rule
+    }
+
+    fn pattern(&self, name: &str) -> Option<&str> {
+        self.patterns.get(name).map(String::as_str).or_else(|| topics::pattern(name))
+    }
+
+    pub fn expand(&self, written: &str) -> Result<String, String> {
+        let expand = |branch| match pattern_name(branch) {
+            Some(name) => self.pattern(name).ok_or(format!("no pattern is named {branch}")),
+            None => Ok(branch),
+        };
+        Ok(written.split('|').map(expand).collect::<Result<Vec<_>, _>>()?.join("|"))
+    }
+}
+
+/// The name in `{name}`, which stands for a whole pattern or one of its alternatives. No regex begins with a brace.
+pub fn pattern_name(branch: &str) -> Option<&str> {
+    branch.strip_prefix('{')?.strip_suffix('}')
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -95,18 +127,71 @@ impl fmt::Display for Strength {
     }
 }
 
+/// What a call that fires a rule's exact triggers is to its passage.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Role {
+    /// The call is one that the passage is about, and may be fine.
+    #[default]
+    Occasion,
+    /// The call is what the passage forbids, or comes with a duty unmet.
+    Violation,
+}
+
+impl fmt::Display for Role {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        self.serialize(f)
+    }
+}
+
+/// On whose word a passage is bound as it is.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Origin {
+    #[default]
+    Inferred,
+    Directive,
+    #[serde(rename = "nunchi.toml")]
+    Config,
+    /// The front matter of a rule file of the Python plugin.
+    RuleFile,
+}
+
+impl fmt::Display for Origin {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        self.serialize(f)
+    }
+}
+
 /// Unknown keys are refused: one that narrows a rule must not be dropped by an older hook.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Rule {
     pub id: String,
+    /// Other subjects by which an id finds it.
+    #[serde(default, skip_serializing_if = "unset")]
+    pub aliases: Vec<String>,
     pub source: String,
     #[serde(default, skip_serializing_if = "unset")]
     pub section: Vec<String>,
     /// Runs of whole lines. None at all stands for the whole document.
     #[serde(default, skip_serializing_if = "unset")]
     pub text: Vec<String>,
+    /// Activities. In memory their triggers are the first of `triggers`; in the file they stand once, above the rules.
+    #[serde(default, skip_serializing_if = "unset")]
+    pub at: Vec<String>,
+    /// The other triggers in plain words.
+    #[serde(default, skip_serializing_if = "unset")]
+    pub applies: String,
+    /// Topics and paths, each with its weight. They stand for broad triggers.
+    #[serde(default, skip_serializing_if = "unset")]
+    pub about: BTreeMap<String, u8>,
+    #[serde(default, skip_serializing_if = "unset")]
+    pub role: Role,
+    #[serde(default, skip_serializing_if = "unset")]
     pub strength: Strength,
+    #[serde(default, skip_serializing_if = "unset")]
+    pub origin: Origin,
     #[serde(default, skip_serializing_if = "unset")]
     pub why: String,
     /// The folder, with its final slash, outside which the rule does not apply.
@@ -114,9 +199,9 @@ pub struct Rule {
     pub under: String,
     #[serde(default, skip_serializing_if = "unset")]
     pub not_under: Vec<String>,
-    /// Present if the triggers are sure enough to be the passage's only way to the model: its strength then.
-    #[serde(default, skip_serializing_if = "unset")]
-    pub slimmed: Option<Strength>,
+    /// Whether the triggers are sure enough to be the passage's only way to the model.
+    #[serde(default = "yes", skip_serializing_if = "bool::clone")]
+    pub slim: bool,
     #[serde(default, skip_serializing_if = "unset")]
     pub pin: bool,
     #[serde(default, skip_serializing_if = "unset")]
@@ -161,10 +246,27 @@ pub enum Extra {
 pub const PACK: &str = "pack:";
 
 impl Rule {
+    pub fn only_exact(mut self) -> Self {
+        self.triggers.retain(Trigger::is_exact);
+        (self.at, self.about) = Default::default();
+        self
+    }
+
+    /// All that fires it, in plain words.
+    pub fn applies_to(&self) -> String {
+        let about = self.about.keys().map(|topic| format!("perhaps calls about {topic}"));
+        let all = self.at.iter().cloned().chain([self.applies.clone()]).chain(about);
+        Vec::from_iter(all.filter(|words| !words.is_empty())).join("; ")
+    }
+
     /// Whether `source` names a document, rather than a pack or the rule's own definition.
     pub fn has_document(&self) -> bool {
         !self.source.starts_with(PACK) && self.source != crate::places::CONFIG
     }
+}
+
+fn yes() -> bool {
+    true
 }
 
 pub(crate) fn unset<T: Default + PartialEq>(value: &T) -> bool {

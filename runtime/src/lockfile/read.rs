@@ -1,6 +1,6 @@
 //! Reads a lockfile entry by entry, so that a damaged one costs only itself.
 
-use super::{Lockfile, Preamble, Rule, VERSION};
+use super::{Lockfile, Preamble, Rule, VERSION, version_1};
 use crate::limits;
 use serde::{Deserialize, Serialize};
 use std::fmt;
@@ -42,10 +42,6 @@ pub fn read_each(text: &str, mut take: impl FnMut(&Preamble, Rule) -> Result<(),
     struct Versioned {
         version: u32,
     }
-    #[derive(Deserialize)]
-    struct Entries {
-        rule: Vec<Rule>,
-    }
 
     let mut flaws = Vec::new();
     let mut preamble = Preamble::default();
@@ -69,20 +65,41 @@ pub fn read_each(text: &str, mut take: impl FnMut(&Preamble, Rule) -> Result<(),
             count += 1;
             let taken = match count > limits::RULES {
                 true => Err(format!("there are more rules than the limit of {}", limits::RULES)),
-                false => toml::from_str::<Entries>(&entry.text).map_err(invalid),
+                false => read_rules(&entry.text, preamble.version).map_err(invalid),
             };
-            let taken = taken.and_then(|entries| entries.rule.into_iter().try_for_each(|rule| take(&preamble, rule)));
+            let taken = taken.and_then(|rules| {
+                rules.into_iter().try_for_each(|mut rule| {
+                    rule.triggers.splice(..0, preamble.triggers_at(&rule.at)?);
+                    take(&preamble, rule)
+                })
+            });
             flaws.extend(taken.err().map(unreadable));
         }
     });
     (preamble, flaws)
 }
 
+fn read_rules(text: &str, version: u32) -> Result<Vec<Rule>, toml::de::Error> {
+    #[derive(Deserialize)]
+    struct Entries<T> {
+        rule: Vec<T>,
+    }
+
+    if version >= VERSION {
+        return Ok(toml::from_str::<Entries<Rule>>(text)?.rule);
+    }
+    let mut rules = toml::from_str::<Entries<toml::Table>>(text)?.rule;
+    rules.iter_mut().for_each(version_1::upgrade);
+    rules.into_iter().map(toml::Table::try_into).collect()
+}
+
 /// Each table is read by itself, so that a setting from a newer version does not take the patterns with it.
 fn read_preamble(text: &str) -> Preamble {
     let mut tables: toml::Table = text.parse().unwrap_or_default();
     Preamble {
+        version: tables.remove("version").and_then(|number| number.try_into().ok()).unwrap_or_default(),
         delivery: tables.remove("delivery").and_then(|table| table.try_into().ok()).unwrap_or_default(),
+        activities: tables.remove("activities").and_then(|table| table.try_into().ok()).unwrap_or_default(),
         patterns: tables.remove("patterns").and_then(|table| table.try_into().ok()).unwrap_or_default(),
     }
 }

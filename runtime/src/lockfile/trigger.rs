@@ -28,6 +28,18 @@ pub enum Kind {
 
 impl Kind {
     pub(crate) const COUNT: usize = Self::Compaction as usize + 1;
+
+    /// Whether an action of this kind has anything in the field.
+    pub fn has(self, field: Field) -> bool {
+        match field {
+            Field::Path => true,
+            Field::Line => self == Self::Command,
+            Field::Prefix => matches!(self, Self::Command | Self::Brief),
+            Field::Name => matches!(self, Self::Tool | Self::Brief),
+            Field::Code => self == Self::Write,
+            Field::Text => !matches!(self, Self::Read | Self::Delete | Self::Calls),
+        }
+    }
 }
 
 impl fmt::Display for Kind {
@@ -97,6 +109,18 @@ impl Trigger {
 
     pub fn is_exact(&self) -> bool {
         self.weight == 0
+    }
+
+    pub fn patterns_mut(&mut self, field: Field, sense: Sense) -> &mut Patterns {
+        let (must, must_not) = match field {
+            Field::Name => (&mut self.name, &mut self.not_name),
+            Field::Path => (&mut self.path, &mut self.not_path),
+            Field::Line => (&mut self.line, &mut self.not_line),
+            Field::Prefix => (&mut self.prefix, &mut self.not_prefix),
+            Field::Text => (&mut self.text, &mut self.not_text),
+            Field::Code => (&mut self.code, &mut self.not_text),
+        };
+        if sense == Sense::Must { must } else { must_not }
     }
 
     /// Short fields come first, so that a long text is searched last.

@@ -38,8 +38,10 @@ impl Rulebook {
 
     pub(crate) fn build(lockfile: &str, origin: Fingerprint, span_check: impl Fn(&Rule) -> Option<SpanCheck>) -> Self {
         let mut builder = Builder::default();
-        let (preamble, mut flaws) =
-            lockfile::read_each(lockfile, |preamble, rule| builder.add_rule(preamble, &rule, span_check(&rule)));
+        let (preamble, mut flaws) = lockfile::read_each(lockfile, |preamble, rule| {
+            let rule = preamble.spell_out(rule);
+            builder.add_rule(preamble, &rule, span_check(&rule))
+        });
         flaws.truncate(MOST_FLAWS);
         let Builder { mut writer, header, indexes, rules, passages_with, characters, .. } = builder;
         let header = Header {
@@ -122,6 +124,7 @@ impl Builder {
             return Ok(Rc::clone(known));
         }
         let source = preamble.expand(written)?;
+        let source = source.as_str();
         let hir = pattern::parse(source)?;
         // Only counted repetitions and Unicode classes compile to much more than their source.
         if ["{", "\\p", "\\P", "(?u"].iter().any(|sign| source.contains(sign)) || !source.is_ascii() {

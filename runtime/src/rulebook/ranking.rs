@@ -23,7 +23,7 @@ const FEWEST_WORDS: f32 = 2.0;
 
 /// A longer set of rules has more to say about one edit, though not in proportion.
 pub(super) fn budget(characters: u32) -> u32 {
-    (700 + characters / 6).min(5_000)
+    (900 + characters / 12).min(4_000)
 }
 
 pub(super) fn rarities(passages_with: &BTreeMap<Word, u32>) -> Vec<u8> {

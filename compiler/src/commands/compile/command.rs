@@ -1,8 +1,8 @@
 //! `nunchi compile`.
 
-use crate::commands::Exit;
 use crate::commands::compile::review::Review;
-use crate::commands::compile::summary;
+use crate::commands::compile::{summary, upgrade};
+use crate::commands::{Exit, mute};
 use crate::pipeline::{self, Compilation};
 use crate::project::{Project, write_atomically};
 use crate::terminal::{self, count};
@@ -63,11 +63,19 @@ pub(crate) fn write_and_summarise(project: &Project) -> Result<Compilation> {
 /// Everything is compiled before anything is written, so an error leaves every file as it was.
 fn write(project: &Project) -> Result<(Compilation, Vec<Compilation>)> {
     let old = existing(project)?;
-    let compilation = pipeline::compile(project)?;
+    let mut compilation = pipeline::compile(project)?;
     let personal = pipeline::compile_personal(project, &compilation)?;
     let is_empty = compilation.sources.is_empty() && compilation.lockfile.rules.is_empty();
     if is_empty && (old.is_some() || personal.iter().all(|(_, private)| private.is_none())) {
         return Err(no_documents(project, &compilation));
+    }
+    compilation
+        .warnings
+        .extend(upgrade::warnings(&lockfile::read(old.as_deref().unwrap_or_default()).0, &compilation.lockfile));
+    // A mute is tied to its passage while the old ids still say which that is, and again once they have changed.
+    mute::tie_to_passages(project);
+    if let Some(config) = &compilation.upgraded_config {
+        write_atomically(&project.root.join(CONFIG), config.as_bytes())?;
     }
     if !is_empty && old.is_none_or(|old| old != compilation.text) {
         write_atomically(&project.root.join(LOCKFILE), compilation.text.as_bytes())?;
@@ -82,6 +90,7 @@ fn write(project: &Project) -> Result<(Compilation, Vec<Compilation>)> {
             None => {}
         }
     }
+    mute::tie_to_passages(project);
     let [(_, local), _] = &personal;
     let documents = compilation.sources.iter().chain(local.iter().flat_map(|local| &local.sources));
     let inputs: BTreeSet<&str> =

@@ -3,3 +3,4 @@
 pub(super) mod command;
 mod review;
 mod summary;
+mod upgrade;

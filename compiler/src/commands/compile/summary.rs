@@ -1,8 +1,7 @@
 //! What `compile` says when it is done: above all, what will be refused.
 
-use crate::pipeline::binding::Rest;
-use crate::pipeline::rules::Placed;
-use crate::pipeline::{Compilation, Fate};
+use crate::pipeline::binding::{AlwaysOn, Doubt};
+use crate::pipeline::{Compilation, Outcome, Provenance};
 use crate::terminal::{BAD, FAINT, STRONG, count, paint, plain, say};
 use nunchi_runtime::lockfile::{Rule, Strength};
 use nunchi_runtime::places::LOCKFILE;
@@ -11,12 +10,13 @@ use serde_json::{Value, json};
 const MOST_LISTED: usize = 5;
 
 impl Compilation {
-    pub fn rules(&self) -> impl Iterator<Item = (&Rule, &Placed)> {
-        self.lockfile.rules.iter().zip(&self.places)
+    fn unbound(&self) -> impl Iterator<Item = &Outcome> {
+        self.outcomes.iter().filter(|outcome| outcome.is_unbound)
     }
 
-    fn unbound(&self) -> impl Iterator<Item = &Fate> {
-        self.fates.iter().filter(|fate| fate.is_unbound)
+    /// The bans that hold "unless asked".
+    fn wanting_consent(&self) -> impl Iterator<Item = (&Rule, &Provenance)> {
+        self.rules().filter(|(_, made)| made.doubts.iter().any(|doubt| matches!(doubt, Doubt::Consent(_))))
     }
 
     fn with_strength(&self, strength: Strength) -> usize {
@@ -24,10 +24,10 @@ impl Compilation {
     }
 
     /// The passages that stay always-on, and the procedures.
-    fn rest(&self) -> (usize, usize) {
-        let rests = || self.fates.iter().filter_map(|fate| fate.rest);
-        let procedures = rests().filter(|rest| *rest == Rest::Procedure).count();
-        (rests().count() - procedures, procedures)
+    fn always_on(&self) -> (usize, usize) {
+        let reasons = || self.outcomes.iter().filter_map(|outcome| outcome.always_on);
+        let procedures = reasons().filter(|reason| *reason == AlwaysOn::Procedure).count();
+        (reasons().count() - procedures, procedures)
     }
 }
 
@@ -40,7 +40,7 @@ pub fn print(compilation: &Compilation) {
         (count(compilation.lockfile.rules.len(), "rule"), count(compilation.sources.len(), "document"));
     let detail = if by_strength.is_empty() { String::new() } else { format!(": {}", by_strength.join(", ")) };
     say(format_args!("{} has {rules} from {documents}{detail}.", paint(STRONG, LOCKFILE)));
-    match compilation.rest() {
+    match compilation.always_on() {
         (0, 0) => {}
         (always, 0) => say(format_args!("Always-on, with no trigger: {}.", count(always, "passage"))),
         (always, steps) => say(format_args!(
@@ -50,11 +50,11 @@ pub fn print(compilation: &Compilation) {
         )),
     }
     print_blocks(compilation);
-    let unbound = compilation.unbound().map(|fate| entry(&fate.source, fate.lines.start, &fate.text));
+    let unbound = compilation.unbound().map(|outcome| entry(&outcome.source, outcome.lines.start, &outcome.text));
     list("These look like rules but got no trigger of their own; a directive can name one:", unbound.collect());
-    let consent = compilation.rules().filter(|(_, placed)| placed.wants_consent);
+    let consent = compilation.wanting_consent();
     let consent =
-        consent.map(|(rule, placed)| entry(&rule.source, placed.line, rule.text.last().map_or("", String::as_str)));
+        consent.map(|(rule, made)| entry(&rule.source, made.line, rule.text.last().map_or("", String::as_str)));
     list("These are denied once. To leave each call to you instead, add <!-- nunchi: ask -->:", consent.collect());
 }
 
@@ -63,14 +63,14 @@ pub fn print_blocks(compilation: &Compilation) {
     if !blocks.is_empty() {
         say(format_args!("\n{}", paint(STRONG, "Refused every time:")));
     }
-    for (rule, placed) in blocks {
+    for (rule, made) in blocks {
         say(format_args!(
             "  {}  {}",
             paint(BAD, &rule.id),
-            paint(FAINT, format_args!("{}:{}", rule.source, placed.line + 1))
+            paint(FAINT, format_args!("{}:{}", made.file, made.line + 1))
         ));
         rule.text.iter().flat_map(|run| run.lines()).for_each(|line| say(format_args!("    {}", plain(line))));
-        say(format_args!("    {}", paint(FAINT, format_args!("↳ {}", rule.why))));
+        say(format_args!("    {}", paint(FAINT, format_args!("↳ {}", rule.applies_to()))));
     }
 }
 
@@ -91,21 +91,22 @@ fn list(title: &str, entries: Vec<String>) {
 }
 
 pub fn json(compilation: &Compilation) -> Value {
-    let rule = |(rule, placed): (&Rule, &Placed)| {
+    let rule = |(rule, made): (&Rule, &Provenance)| {
         let exact = rule.triggers.iter().any(|trigger| trigger.is_exact());
-        json!({ "id": rule.id, "strength": rule.strength, "source": rule.source, "line": placed.line + 1, "exact": exact })
+        json!({ "id": rule.id, "strength": rule.strength, "source": rule.source, "line": made.line + 1, "exact": exact })
     };
-    let ban = |(rule, placed): (&Rule, &Placed)| json!({ "id": rule.id, "source": rule.source, "line": placed.line + 1, "text": rule.text.join("\n"), "why": placed.doubt });
-    let unbound = |fate: &Fate| json!({ "source": fate.source, "line": fate.lines.start + 1, "text": fate.text });
-    let (always_on, procedures) = compilation.rest();
+    let ban = |(rule, made): (&Rule, &Provenance)| json!({ "id": rule.id, "source": rule.source, "line": made.line + 1, "text": rule.text.join("\n"), "why": made.doubts[0].to_string() });
+    let unbound =
+        |outcome: &Outcome| json!({ "source": outcome.source, "line": outcome.lines.start + 1, "text": outcome.text });
+    let (always_on, procedures) = compilation.always_on();
     json!({
         "documents": compilation.sources.iter().map(|source| &source.name).collect::<Vec<_>>(),
         "rules": compilation.rules().map(rule).collect::<Vec<_>>(),
         "always_on": always_on,
         "procedures": procedures,
         "unbound": compilation.unbound().map(unbound).collect::<Vec<_>>(),
-        "unblocked_bans": compilation.rules().filter(|(_, placed)| !placed.doubt.is_empty()).map(ban).collect::<Vec<_>>(),
-        "suggest_ask": compilation.rules().filter(|(_, placed)| placed.wants_consent).map(|(rule, _)| &rule.id).collect::<Vec<_>>(),
+        "unblocked_bans": compilation.rules().filter(|(_, made)| !made.doubts.is_empty()).map(ban).collect::<Vec<_>>(),
+        "suggest_ask": compilation.wanting_consent().map(|(rule, _)| &rule.id).collect::<Vec<_>>(),
         "warnings": compilation.warnings,
     })
 }

@@ -4,9 +4,10 @@ pub mod call;
 pub(super) mod command;
 pub mod passage;
 
-use crate::pipeline::rules::inline;
+use crate::pipeline::binding::Reason;
+use crate::pipeline::lock::inline;
 use crate::terminal::{BAD, FAINT, STRONG, WARNING, paint, plain, say};
-use nunchi_runtime::lockfile::{Kind, Rule, Strength, Trigger};
+use nunchi_runtime::lockfile::{Kind, Origin, Role, Rule, Strength, Trigger};
 use serde::Serialize;
 
 #[derive(Default, Serialize)]
@@ -26,6 +27,9 @@ struct Explained {
     source: String,
     section: Vec<String>,
     text: String,
+    applies: String,
+    role: Role,
+    origin: Origin,
     why: String,
     triggers: Vec<Trigger>,
     needs: Vec<String>,
@@ -45,9 +49,29 @@ struct Rank {
 
 impl Explained {
     fn of(rule: &Rule) -> Self {
-        let Rule { id, strength, source, section, why, triggers, .. } = rule.clone();
+        let Rule { id, strength, source, section, role, origin, why, triggers, .. } = rule.clone();
+        let why = match origin {
+            _ if !why.is_empty() => why,
+            Origin::Inferred => Reason::Mention.to_string(),
+            _ => Reason::Named.to_string(),
+        };
+        let applies = rule.applies_to();
         let needs = rule.needs.iter().map(|need| need.name.clone()).collect();
-        Self { id, strength, source, section, text: rule.text.join("\n"), why, triggers, needs, on: None, rank: None }
+        Self {
+            id,
+            strength,
+            source,
+            section,
+            text: rule.text.join("\n"),
+            applies,
+            role,
+            origin,
+            why,
+            triggers,
+            needs,
+            on: None,
+            rank: None,
+        }
     }
 
     fn rank(&self) -> String {
@@ -77,7 +101,10 @@ impl Explanation {
             rule.text.lines().for_each(|line| say(format_args!("    {}", plain(line))));
             let detail =
                 |name: &str, value: &str| say(format_args!("  {}", paint(FAINT, format_args!("{name}: {value}"))));
-            detail("why", &rule.why);
+            if !rule.applies.is_empty() {
+                detail(&rule.role.to_string(), &rule.applies);
+            }
+            detail("why", &format!("{} [{}]", rule.why, rule.origin));
             rule.rank.iter().for_each(|_| detail("broad", &rule.rank()));
             rule.needs.iter().for_each(|need| detail("silent after", need));
             for trigger in rule.triggers.iter().filter(|_| self.shows_triggers) {

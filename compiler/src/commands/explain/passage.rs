@@ -1,14 +1,13 @@
 //! What became of a line of a document, and why a rule is as it is.
 
 use super::{Explained, Explanation};
-use crate::pipeline::binding::Rest;
 use crate::pipeline::{self, Compilation};
 use crate::project::Project;
 use crate::terminal::count;
 use anyhow::{Context, Result, bail};
 use nunchi_runtime::document::Shape;
 use nunchi_runtime::files;
-use nunchi_runtime::lockfile::{self, Lockfile};
+use nunchi_runtime::lockfile::{self, Lockfile, ids};
 
 /// None if `id` is no rule's and is not a slip for one either.
 pub fn of_rule(project: &Project, lockfile: &Lockfile, id: &str, is_file: bool) -> Result<Option<Explanation>> {
@@ -18,14 +17,13 @@ pub fn of_rule(project: &Project, lockfile: &Lockfile, id: &str, is_file: bool) 
         .filter_map(|path| std::fs::read_to_string(path).ok())
         .flat_map(|text| lockfile::read(&text).0.rules);
     let rules: Vec<_> = lockfile.rules.iter().cloned().chain(private).collect();
-    if let Some(rule) = rules.iter().find(|rule| rule.id == id) {
-        let summary = format!("{id} is a rule from {}.", rule.source);
-        return Ok(Some(Explanation {
-            summary,
-            rules: vec![Explained::of(rule)],
-            shows_triggers: true,
-            ..Explanation::default()
-        }));
+    let found: Vec<Explained> = ids::resolve(id, &rules).into_iter().map(|at| Explained::of(&rules[at])).collect();
+    if let Some(first) = found.first().filter(|first| first.id == id || !is_file) {
+        let summary = match found.len() {
+            1 => format!("{} is a rule from {}.", first.id, first.source),
+            several => format!("{id} fits {several} rules."),
+        };
+        return Ok(Some(Explanation { summary, rules: found, shows_triggers: true, ..Explanation::default() }));
     }
     let looks_like_id = !is_file && id.trim_end_matches('/').contains('/') && !id.contains(['.', ' ']);
     match rules.iter().find(|rule| looks_like_id && strsim::damerau_levenshtein(&rule.id, id) <= 2) {
@@ -63,32 +61,19 @@ pub fn of_line(project: &Project, file: &str, number: usize) -> Result<Explanati
 }
 
 fn describe(compilation: &Compilation, source: &str, line: usize, shape: Shape) -> Explanation {
-    let fates: Vec<_> =
-        compilation.fates.iter().filter(|fate| fate.source == source && fate.lines.contains(&line)).collect();
-    let is_whole_file = compilation.fates.iter().all(|fate| fate.source != source);
-    let is_here = |start: usize| is_whole_file || fates.iter().any(|fate| fate.lines.start == start);
-    let made = compilation.rules().filter(|(rule, placed)| {
-        (rule.source == source || (is_whole_file && rule.why.contains(source))) && is_here(placed.line)
+    let of_source = || compilation.outcomes.iter().filter(|outcome| outcome.source == source);
+    let outcomes: Vec<_> = of_source().filter(|outcome| outcome.lines.contains(&line)).collect();
+    let is_here =
+        |start: usize| of_source().next().is_none() || outcomes.iter().any(|outcome| outcome.lines.start == start);
+    let made = compilation.rules().filter(|(rule, made)| {
+        made.file == source && is_here(made.line) || rule.source == source && rule.text.is_empty()
     });
     let rules: Vec<Explained> = made.map(|(rule, _)| Explained::of(rule)).collect();
-    let summary = match (fates.first(), shape) {
+    let summary = match (outcomes.first(), shape) {
         _ if !rules.is_empty() => format!("is in a passage that became {}.", count(rules.len(), "rule")),
-        (Some(fate), _) => match (fate.rest, &fate.repeats) {
+        (Some(outcome), _) => match (outcome.always_on, &outcome.repeats) {
             (_, Some(first)) => format!("repeats a passage of {first}, which is the one that counts."),
-            (Some(Rest::Description), _) => {
-                "is always-on guidance: it describes or lists, and has no cue of a rule.".into()
-            }
-            (Some(Rest::Conduct), _) => {
-                "is always-on guidance: it is about how to talk to the person, which no call shows.".into()
-            }
-            (Some(Rest::NoAction), _) => {
-                "is always-on guidance: it reads as a rule, but names no action. A directive can name one.".into()
-            }
-            (Some(Rest::Procedure), _) => {
-                "is a step of a procedure, and a candidate for a skill. It stays always-on.".into()
-            }
-            (Some(Rest::KeptOn), _) => "is always-on guidance, by a directive.".into(),
-            (Some(Rest::SwitchedOff), _) => "is switched off by a directive. It stays always-on.".into(),
+            (Some(reason), _) => reason.to_string(),
             (None, None) => "became a rule that nunchi.toml switches off. It stays always-on.".into(),
         },
         (None, Shape::Heading(_)) => {

@@ -28,7 +28,6 @@ pub const FOR_NEVER_FIRED: &str = "If one should have, see its trigger with `nun
     one: `<!-- nunchi: command=\"…\" -->` or `<!-- nunchi: path=\"…\" -->`. A ban that nobody breaks needs no change.";
 const FOR_UNCHANGED: &str =
     "Spare the retry with `<!-- nunchi: inject -->`, or enforce it with `<!-- nunchi: block -->`.";
-const FOR_SLIMMED: &str = "It denies because it is slimmed. Keep it at start-up with `<!-- nunchi: always -->`.";
 const FOR_EVERYWHERE: &str =
     "Narrow it with `<!-- nunchi: path=\"…\" -->`, or leave it at start-up with `<!-- nunchi: always -->`.";
 
@@ -49,9 +48,8 @@ fn diagnose(rule: &RuleRow, tally: &Tally) -> Option<Advice> {
     let never_changed = counts.unchanged >= ENOUGH_RETRIES && counts.changed + counts.dropped == 0;
     let (symptom, evidence, correction) = if rule.last.is_none() {
         (Symptom::NeverFired, "never fired".to_owned(), FOR_NEVER_FIRED)
-    } else if never_changed && rule.strength.max(rule.slimmed) == Some(Strength::RequireRead) {
-        let correction = if rule.strength == Some(Strength::Inject) { FOR_SLIMMED } else { FOR_UNCHANGED };
-        (Symptom::AlwaysUnchanged, format!("was retried unchanged all {} times", counts.unchanged), correction)
+    } else if never_changed && rule.strength == Some(Strength::RequireRead) {
+        (Symptom::AlwaysUnchanged, format!("was retried unchanged all {} times", counts.unchanged), FOR_UNCHANGED)
     } else if nearly_all(rule.conversations, conversations, ENOUGH_CONVERSATIONS) {
         let evidence =
             format!("fires at almost everything: in {} of {conversations} conversations", rule.conversations);

@@ -2,11 +2,11 @@
 
 use super::lines::{self, Hunk};
 use super::{Finding, Status};
-use crate::knowledge::{Additions, Knowledge, Meaning, Topic, Word, lower};
-use crate::pipeline::rules;
+use crate::knowledge::{Additions, Knowledge, Meaning, Trait, Word, lower};
+use crate::pipeline::lock;
 use anyhow::Result;
 use nunchi_runtime::action::Action;
-use nunchi_runtime::lockfile::{Kind, Lockfile, Rule, Strength, Trigger};
+use nunchi_runtime::lockfile::{Kind, Lockfile, Role, Rule, Strength, Trigger};
 use nunchi_runtime::rulebook::{Effect, RuleRef, Rulebook};
 use nunchi_runtime::{pattern, shell};
 use std::collections::{BTreeMap, BTreeSet};
@@ -27,8 +27,7 @@ impl Bans {
             _ => false,
         };
         Self::new(lockfile, |rule, trigger| {
-            let is_ban = rule.strength > Strength::RequireRead
-                || (rule.strength == Strength::RequireRead && rule.why.starts_with("prohibition"));
+            let is_ban = rule.role == Role::Violation && rule.strength > Strength::Inject;
             is_ban && leaves_a_trace(trigger)
         })
     }
@@ -45,10 +44,10 @@ impl Bans {
         let narrowed = |rule: &Rule| {
             let triggers = rule.triggers.iter().filter(|trigger| trigger.is_exact() && takes(rule, trigger));
             let triggers: Vec<Trigger> = triggers.cloned().collect();
-            (!triggers.is_empty() && rule.needs.is_empty()).then(|| Rule { triggers, ..rule.clone() })
+            (!triggers.is_empty() && rule.needs.is_empty()).then(|| Rule { triggers, ..rule.clone().only_exact() })
         };
         let rules = lockfile.rules.iter().filter_map(narrowed).collect();
-        let rulebook = Rulebook::new(&rules::render(&Lockfile { preamble: lockfile.preamble.clone(), rules }));
+        let rulebook = Rulebook::new(&lock::render(&Lockfile { preamble: lockfile.preamble.clone(), rules }));
         Self { rules: rulebook.rules().collect(), rulebook }
     }
 
@@ -120,14 +119,16 @@ pub fn excuse_generated(on_paths: Vec<(&Rule, String)>) -> Result<Vec<Finding>> 
         return Ok(Vec::new());
     }
     let knowledge = Knowledge::load(&Additions::default(), |command, _| command.to_owned())?;
-    let kinds = ["lockfiles", "generated-files"].map(|id| knowledge.topic(id).and_then(Topic::files));
-    let kinds = kinds.into_iter().flatten().collect::<Vec<_>>().join("|");
+    let kinds =
+        Vec::from_iter(knowledge.with(Trait::MadeByTools).filter_map(|kind| knowledge.pattern(&kind.id))).join("|");
     let made_by_tools = pattern::build(&kinds).map_err(anyhow::Error::msg)?;
     let says_so = |rule: &Rule| {
         let text = lower(&[rule.section.last().cloned().unwrap_or_default(), rule.text.join("\n")].join("\n"));
-        let is_cue = |word| matches!(word, Word::Cue(cue) if matches!(cue.means, Meaning::Generated | Meaning::Manual));
-        rule.why.contains("generated")
-            || knowledge.scan(&text, knowledge.is_borrowing(&text)).iter().any(|found| is_cue(found.what))
+        let is_sign = |word| match word {
+            Word::Cue(cue) => matches!(cue.means, Meaning::Generated | Meaning::Manual),
+            Word::Topic(topic) => topic.is(Trait::MadeByTools) && topic.is(Trait::SomeFiles),
+        };
+        knowledge.scan(&text, knowledge.is_borrowing(&text)).iter().any(|found| is_sign(found.what))
     };
     let mut said = BTreeMap::new();
     let finding = |(rule, path): (&Rule, String)| {

@@ -1,18 +1,17 @@
 //! `nunchi.toml`.
 
-use super::{Correction, rejected};
+use super::{Correction, bad_glob, rejected};
 use crate::diagnostic::{File, Mistake, suggestion};
 use crate::knowledge::{Additions, Knowledge, data};
+use crate::pipeline::lower::globs;
 use crate::pipeline::sources::Selection;
-use anyhow::{Result, bail};
-use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
+use anyhow::Result;
+use globset::{GlobSet, GlobSetBuilder};
 use nunchi_runtime::lockfile::{Delivery, Strength};
 use nunchi_runtime::places::CONFIG;
-use nunchi_runtime::{files, limits};
 use serde::Deserialize;
 use std::collections::BTreeMap;
 use std::ops::Range;
-use std::path::Path;
 use toml::Spanned;
 
 const VERSION: u32 = 1;
@@ -47,15 +46,7 @@ pub struct OwnRule {
 }
 
 impl Config {
-    pub fn load(root: &Path) -> Result<Self> {
-        match files::inside(root, CONFIG).and_then(|path| files::read_text(&path, limits::DOCUMENT_BYTES)) {
-            Ok(text) => Self::parse(&text),
-            Err(error) if error.kind() == std::io::ErrorKind::NotFound => Ok(Self::default()),
-            Err(error) => bail!("cannot read {CONFIG}: {error}"),
-        }
-    }
-
-    fn parse(text: &str) -> Result<Self> {
+    pub fn parse(text: &str) -> Result<Self> {
         /// Read first, since a file for a newer nunchi may have keys that this one would call misspelt.
         #[derive(Deserialize)]
         struct Demands {
@@ -101,6 +92,19 @@ impl Config {
         Ok(OwnRule { id, message, source, correction, span: entry.span() })
     }
 
+    /// The same file with other ids for some corrections. Its comments and layout stay.
+    pub fn with_ids(&self, renames: &[(String, String)]) -> Result<Self> {
+        let mut text = self.text.clone();
+        let mut keys = Vec::from_iter(self.correct.keys());
+        keys.sort_by_key(|id| std::cmp::Reverse(id.span().start));
+        for id in keys {
+            if let Some((_, new)) = renames.iter().find(|(old, _)| old == id.get_ref()) {
+                text.replace_range(id.span(), &toml::Value::from(new.as_str()).to_string());
+            }
+        }
+        Self::parse(&text)
+    }
+
     pub fn file(&self) -> File<'_> {
         File { name: CONFIG, text: &self.text }
     }
@@ -131,17 +135,18 @@ impl Config {
     fn globs(&self, all: &[Spanned<String>]) -> Result<GlobSet> {
         let mut set = GlobSetBuilder::new();
         for written in all {
-            let fail = |message: String, help| self.file().error(written.span(), Mistake::new("", message, help));
             let glob = written.get_ref().replace('\\', "/");
             if glob.starts_with(['/', '~']) || glob.split('/').any(|part| part == "..") {
-                return Err(fail("this is outside the repository".into(), "write a path from the repository's root"));
+                let mistake =
+                    Mistake::new("", "this is outside the repository", "write a path from the repository's root");
+                return Err(self.file().error(written.span(), mistake));
             }
             let glob = glob.trim_start_matches("./").trim_end_matches('/');
             for glob in [glob, &format!("{glob}/**")] {
-                let glob = GlobBuilder::new(glob).literal_separator(true).build();
-                set.add(
-                    glob.map_err(|error| fail(format!("bad glob: {}", error.kind()), "write it like `docs/**/*.md`"))?,
-                );
+                let bad = |error: globset::Error| self.file().error(written.span(), bad_glob("", &error));
+                for reading in globs::readings(glob).map_err(bad)? {
+                    set.add(reading);
+                }
             }
         }
         Ok(set.build()?)

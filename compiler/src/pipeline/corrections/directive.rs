@@ -13,6 +13,7 @@ use std::cell::LazyCell;
 use toml::{Table, Value};
 
 const SWITCHES: [&str; 4] = ["off", "always", "pin", "escalate"];
+const ROLES: [&str; 2] = ["violation", "occasion"];
 /// With the curly ones, which editors put in unasked.
 const QUOTES: [(char, char); 5] = [('"', '"'), ('\'', '\''), ('`', '`'), ('“', '”'), ('‘', '’')];
 
@@ -120,8 +121,10 @@ fn set_word(table: &mut Table, written: &str) -> Result<(), Mistake> {
         "on" if table.contains_key("always") => return Ok(()),
         switch if SWITCHES.contains(&switch) => (switch, true.into()),
         strength if Strength::named(strength).is_some() => ("strength", strength.into()),
+        role if ROLES.contains(&role) => ("role", role.into()),
         _ => {
-            let words: Vec<&str> = SWITCHES.into_iter().chain(Strength::STRONGEST_FIRST.map(Strength::name)).collect();
+            let strengths = Strength::STRONGEST_FIRST.map(Strength::name);
+            let words: Vec<&str> = SWITCHES.into_iter().chain(strengths).chain(ROLES).collect();
             let help = suggestion(&word, words.iter().copied()).unwrap_or_else(|| {
                 format!("expected {} or `key=value`; a value with spaces needs quotes", words.join(", "))
             });

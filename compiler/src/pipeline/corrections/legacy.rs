@@ -3,9 +3,12 @@
 use super::python::{self, Branch};
 use crate::diagnostic::{Mistake, suggestion};
 use crate::knowledge::Knowledge;
+use crate::pipeline::binding::{Binding, Calls, Reason, Target};
+use crate::pipeline::bound::Bound;
 use crate::pipeline::sources::Source;
+use crate::pipeline::verify;
 use anyhow::Result;
-use nunchi_runtime::lockfile::{Kind, Patterns, Rule, Strength, Trigger};
+use nunchi_runtime::lockfile::{Kind, Origin, Patterns, Role, Rule, Strength, Trigger};
 use nunchi_runtime::pattern;
 
 #[rustfmt::skip]
@@ -18,7 +21,7 @@ pub fn is_legacy(source: &Source) -> bool {
 }
 
 /// None if the rule is switched off. A trigger that cannot be carried over exactly costs the rule its block.
-pub fn rule(source: &Source, knowledge: &Knowledge, warnings: &mut Vec<String>) -> Result<Option<Rule>> {
+pub fn rule<'k>(source: &Source, knowledge: &Knowledge, warnings: &mut Vec<String>) -> Result<Option<Bound<'k>>> {
     let field = |key| source.front_matter.get(key);
     let value = |key| field(key).map_or("", |field| field.value.as_str());
     let fail = |key, message: String, help: &str| {
@@ -70,16 +73,21 @@ pub fn rule(source: &Source, knowledge: &Knowledge, warnings: &mut Vec<String>) 
     }
     let stem = source.name.rsplit('/').next().unwrap_or_default().trim_end_matches(".md");
     let or = |key, fallback| Some(value(key)).filter(|value| !value.is_empty()).unwrap_or(fallback);
-    Ok(Some(Rule {
+    let place = Rule {
         id: or("name", stem).replace(' ', "-"),
         source: or("source", &source.name).trim_start_matches("./").to_owned(),
-        strength,
-        why: format!("the trigger in {}", source.name),
         under: source.under.clone(),
-        slimmed: Some(strength.min(Strength::RequireRead)),
-        triggers,
         ..Rule::default()
-    }))
+    };
+    let role = if strength > Strength::RequireRead { Role::Violation } else { Role::Occasion };
+    let target = Target {
+        role,
+        asked: Some(strength),
+        ..Target::occasion("", Calls::Triggers(triggers)).because(Reason::Named)
+    };
+    let mut binding = Binding { origin: Origin::RuleFile, targets: vec![target], can_wait: true, ..Binding::default() };
+    verify::set_strengths(&mut binding);
+    Ok(Some(Bound { place, file: source.name.clone(), line: 0, binding }))
 }
 
 /// The plugin ignored keys that it did not know, so only a near miss is an error.

@@ -1,24 +1,33 @@
 //! What people say that inference cannot know: directives, `nunchi.toml`, and the Python plugin's rule files.
 
+mod apply;
 pub mod config;
 pub mod directive;
 pub mod legacy;
 mod placement;
 mod python;
-mod triggers;
+mod tables;
+
+pub use apply::apply;
+pub use tables::{configure, renames};
 
 use crate::diagnostic::{Mistake, suggestion};
 use crate::knowledge::Knowledge;
-use crate::pipeline::binding::patterns::Command;
-use nunchi_runtime::lockfile::{Extra, Kind, Patterns, Rule, Strength, Trigger};
+use crate::pipeline::binding::{Command, Duty};
+use crate::pipeline::lower::globs;
+use crate::pipeline::verify::{Probe, example_actions};
+use nunchi_runtime::lockfile::{self, Extra, Kind, Patterns, Role, Rule, Strength, Trigger};
 use nunchi_runtime::pattern;
 use serde::Deserialize;
+
+const NAME_ONE: &str = "name a trigger with `command`, `path` or `text`";
 
 /// One correction. A directive and a table of `nunchi.toml` have the same keys; `docs/corrections.md` describes them.
 #[derive(Clone, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Correction {
     pub strength: Option<Strength>,
+    role: Option<Role>,
     pub off: bool,
     pub always: bool,
     pub pin: bool,
@@ -55,40 +64,14 @@ pub struct Correction {
     needs: Patterns,
     outdated_by: Patterns,
     lifted_by: Patterns,
-    pub catches: Patterns,
-    pub leaves: Patterns,
+    catches: Patterns,
+    leaves: Patterns,
 }
 
 impl Correction {
     /// Whether it leaves no rule. A pin is a rule, and the way in which a passage is always on.
     pub fn silences(&self) -> bool {
         self.off || (self.always && !self.pin)
-    }
-
-    /// What a rule is named after whose triggers it names.
-    pub fn subject(&self) -> Option<&str> {
-        [&self.command, &self.path, &self.text, &self.read, &self.tool].iter().find_map(|list| Some(&**list.0.first()?))
-    }
-
-    /// Everything but the strength and the triggers, which depend on the passage's other rules.
-    pub fn amend(&self, rule: &mut Rule, knowledge: &Knowledge) {
-        rule.triggers.iter_mut().for_each(|trigger| self.narrow(trigger, &rule.under));
-        if !self.needs.is_empty() {
-            rule.needs = self.needs.0.iter().map(|need| triggers::need(need, &knowledge.facts)).collect();
-        }
-        if !self.outdated_by.is_empty() {
-            rule.outdated_by = triggers::globs(&self.outdated_by, &rule.under);
-        }
-        rule.lifted_by.0.extend(self.lifted_by.0.iter().cloned());
-        rule.pin |= self.pin;
-        rule.escalate |= self.escalate;
-        rule.with = self.with.or(rule.with);
-        if !self.skill.is_empty() {
-            rule.skill.clone_from(&self.skill);
-        }
-        // Slimming must not bring back the denial that someone took away.
-        rule.slimmed = rule.slimmed.map(|slimmed| slimmed.min(self.strength.unwrap_or(slimmed)));
-        rule.slimmed.take_if(|_| self.pin || self.always);
     }
 
     /// Refuses a value that would make a dead rule, or one that matches far more than it says.
@@ -108,34 +91,62 @@ impl Correction {
         }
         let is_operator = |word: &String| ["|", "||", "&&"].contains(&word.as_str()) || word.ends_with(';');
         let is_list = |written: &str| shlex::split(written).is_some_and(|words| words.iter().any(is_operator));
-        let mut commands = self.command.0.iter().chain(self.needs.0.iter().filter(|need| triggers::is_command(need)));
+        let is_command = |need: &&String| matches!(apply::duty(need), None | Some(Duty::Run(_)));
+        let mut commands = self.command.0.iter().chain(self.needs.0.iter().filter(is_command));
         if let Some(written) = commands.find(|written| is_list(written) || Command::all(written).is_empty()) {
             let help = "name one program and its arguments; give the key again for another";
             return Err(Mistake::new(written, format!("`{written}` is not one command"), help));
         }
-        let own = self.own_triggers(&knowledge.facts, "");
-        let in_triggers = own.iter().flat_map(Trigger::conditions).map(|(_, _, pattern)| pattern);
-        let others = [&self.not_line, &self.not_prefix, &self.not_path, &self.not_name, &self.lacking, &self.lifted_by];
+        for glob in [&self.path, &self.read, &self.outdated_by].into_iter().flat_map(|list| &list.0) {
+            globs::readings(glob).map_err(|error| bad_glob(glob, &error))?;
+        }
+        let in_triggers = self.triggers.iter().flat_map(Trigger::conditions).map(|(_, _, pattern)| pattern);
+        let named = [&self.line, &self.prefix, &self.name, &self.code, &self.matching, &self.lifted_by];
+        let excluded = [&self.not_line, &self.not_prefix, &self.not_path, &self.not_name, &self.lacking];
         let in_needs = self.needs.0.iter().filter(|need| need.starts_with('^'));
-        let others = others.into_iter().flat_map(|list| &list.0).chain(in_needs).map(String::as_str);
+        let others = named.into_iter().chain(excluded).flat_map(|list| &list.0).chain(in_needs).map(String::as_str);
         in_triggers.chain(others).try_for_each(|source| check_pattern(source, knowledge))
+    }
+
+    /// Examples are about the strongest of the rules, and about their exact triggers if they have any.
+    pub fn check_examples(&self, rules: &[Rule], knowledge: &Knowledge) -> Result<(), Mistake> {
+        if self.catches.is_empty() && self.leaves.is_empty() {
+            return Ok(());
+        }
+        let has_exact = rules.iter().flat_map(|rule| &rule.triggers).any(Trigger::is_exact);
+        let strongest = rules.iter().map(|rule| rule.strength).max();
+        let tried = rules.iter().filter(|rule| Some(rule.strength) == strongest).cloned();
+        let tried: Vec<Rule> = tried.map(|rule| if has_exact { rule.only_exact() } else { rule }).collect();
+        let probe = Probe::new(&tried, knowledge).map_err(|error| Mistake::new("", error.to_string(), NAME_ONE))?;
+        let under = rules.first().map_or("", |rule| &rule.under);
+        let fires = |example: &&String| !probe.matches(&example_actions(example, under)).is_empty();
+        if let Some(example) = self.catches.0.iter().find(|example| !fires(example)) {
+            return Err(Mistake::new(example, format!("the rule does not catch `{example}`"), NAME_ONE));
+        }
+        self.leaves.0.iter().find(fires).map_or(Ok(()), |example| {
+            let message = format!("the rule catches `{example}`, which it should leave alone");
+            Err(Mistake::new(example, message, "narrow it with `except`"))
+        })
     }
 }
 
+fn bad_glob(word: &str, error: &globset::Error) -> Mistake {
+    Mistake::new(word, format!("bad glob: {}", error.kind()), "write it like `docs/**/*.md`")
+}
+
 fn check_pattern(source: &str, knowledge: &Knowledge) -> Result<(), Mistake> {
-    let Some(name) = source.strip_prefix('{').and_then(|rest| rest.strip_suffix('}')) else {
-        let help = "patterns use Rust's regex syntax; in place of look-around, use an exclusion such as `except`";
-        return pattern::build(source)
-            .map(drop)
-            .map_err(|why| Mistake::new(source, format!("bad pattern: {why}"), help));
-    };
-    let named = knowledge.named_patterns();
-    if named.contains_key(name) {
-        return Ok(());
+    match lockfile::pattern_name(source).map(|name| (name, knowledge.pattern(name))) {
+        Some((_, Some(_))) => Ok(()),
+        Some((name, None)) => {
+            let help = suggestion(name, knowledge.named_patterns().keys().map(String::as_str));
+            let help = help.unwrap_or_else(|| "docs/lockfile.md says how patterns are named".into());
+            Err(Mistake::new(source, format!("no pattern is named `{name}`"), help))
+        }
+        None => {
+            let help = "patterns use Rust's regex syntax; in place of look-around, use an exclusion such as `except`";
+            pattern::build(source).map(drop).map_err(|why| Mistake::new(source, format!("bad pattern: {why}"), help))
+        }
     }
-    let help = suggestion(name, named.keys().map(String::as_str));
-    let help = help.unwrap_or_else(|| "the names are under [patterns] in nunchi.lock".into());
-    Err(Mistake::new(source, format!("no pattern is named `{name}`"), help))
 }
 
 /// Serde's "unknown field `x`, expected one of `a`, `b`" as a mistake with a suggestion.

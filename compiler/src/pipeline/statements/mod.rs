@@ -44,8 +44,6 @@ pub struct Statements<'k> {
     pub exception_follows: bool,
     pub is_foreign: bool,
     pub is_cut_short: bool,
-    /// For a numbered step, the weighty activities that its list leads up to.
-    pub leads_to: Vec<&'k Topic>,
 }
 
 /// A stretch of a code block.
@@ -158,29 +156,11 @@ pub fn read<'k>(source: &Source, passages: &[Passage], knowledge: &'k Knowledge)
             sentences,
             samples,
             exception_follows: false,
-            leads_to: Vec::new(),
             is_cut_short: length > MOST_PROSE,
             is_foreign,
         });
     }
     spread_exceptions(&mut all, passages);
-    for steps in all.chunk_by_mut(|a, b| {
-        a.form == Form::Step
-            && b.form == Form::Step
-            && a.labels.last().map(Rc::as_ptr) == b.labels.last().map(Rc::as_ptr)
-    }) {
-        let mut goals: Vec<&Topic> = Vec::new();
-        for step in steps.iter_mut().rev() {
-            step.leads_to.clone_from(&goals);
-            goals.extend(
-                step.clauses()
-                    .flat_map(Clause::topics)
-                    .filter(|topic| topic.is_weighty() && !goals.contains(topic))
-                    .take(2usize.saturating_sub(goals.len()))
-                    .collect::<Vec<_>>(),
-            );
-        }
-    }
     all
 }
 

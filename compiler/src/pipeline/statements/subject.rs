@@ -1,6 +1,6 @@
 //! What a code span names.
 
-use crate::knowledge::{Class, Knowledge, Topic, Word, lower};
+use crate::knowledge::{Class, Knowledge, Topic, Trait, Word, lower};
 
 #[derive(Clone, PartialEq)]
 pub enum Subject<'k> {
@@ -60,6 +60,27 @@ impl<'k> Subject<'k> {
 
     pub fn topic(&self) -> Option<&'k Topic> {
         if let Self::Topic(topic) = self { Some(topic) } else { None }
+    }
+
+    pub fn command(&self) -> Option<&str> {
+        if let Self::Command(span) = self { Some(span) } else { None }
+    }
+
+    pub fn flag(&self) -> Option<&str> {
+        if let Self::Flag(flag) = self { Some(flag) } else { None }
+    }
+
+    pub fn path(&self) -> Option<&str> {
+        if let Self::Path(path) = self { Some(path) } else { None }
+    }
+
+    pub fn is(&self, wanted: Trait) -> bool {
+        self.topic().is_some_and(|topic| topic.is(wanted))
+    }
+
+    /// Whether it stands for some files.
+    pub fn is_place(&self) -> bool {
+        self.path().is_some() || self.topic().is_some_and(Topic::is_place)
     }
 
     pub fn text(&self) -> &str {

@@ -3,13 +3,13 @@
 mod examples;
 mod show;
 
+use super::upgrade;
 use crate::knowledge::{Additions, Knowledge};
 use crate::pipeline::Compilation;
-use crate::pipeline::rules::BY_DIRECTIVE;
 use anyhow::Result;
 use examples::caught_by;
 use indexmap::IndexMap;
-use nunchi_runtime::lockfile::{self, Lockfile, Rule, Strength};
+use nunchi_runtime::lockfile::{self, Lockfile, Origin, Rule, Strength};
 use nunchi_runtime::places::{CONFIG, LOCKFILE};
 use serde::Serialize;
 use std::collections::HashMap;
@@ -54,9 +54,12 @@ impl Review {
         }
         let (old, flaws) = old_text.map(lockfile::read).unwrap_or_default();
         let mut notes: Vec<String> = flaws.iter().take(1).map(|flaw| format!("{LOCKFILE} {flaw}.")).collect();
-        notes.extend(old_text.is_none().then(|| format!("There is no {LOCKFILE} yet.")));
         let pairs = pairs(&old, &new.lockfile);
-        if old_text.is_some() && flaws.is_empty() && is_by_another_version(&old, &new.lockfile, &pairs) {
+        if old_text.is_none() {
+            notes.push(format!("There is no {LOCKFILE} yet."));
+        } else if let Some(cause) = upgrade::cause(&old) {
+            notes.push(cause);
+        } else if flaws.is_empty() && is_by_another_version(&old, &new.lockfile, &pairs) {
             notes.push(format!(
                 "Passages whose text is the same compile differently. Unless their front matter, their import or the \
                  catalogue in {CONFIG} changed, another version of nunchi wrote the lockfile, or it was edited by hand. \
@@ -79,17 +82,14 @@ type Pair<'a> = (Option<&'a Rule>, Option<&'a Rule>);
 
 /// The same words were compiled differently, with no correction on either side; or nothing but the layout differs.
 fn is_by_another_version(old: &Lockfile, new: &Lockfile, pairs: &[Pair]) -> bool {
-    let is_inferred = |rule: &Rule| {
-        !rule.text.is_empty() && ![BY_DIRECTIVE, CONFIG, "recommends"].iter().any(|word| rule.why.contains(word))
-    };
     let is_recompiled = |(a, b): (&Rule, &Rule)| {
         (&a.source, &a.section, &a.text) == (&b.source, &b.section, &b.text)
-            && (a.strength, &a.triggers, &a.why) != (b.strength, &b.triggers, &b.why)
-            && is_inferred(a)
-            && is_inferred(b)
+            && (a.origin, b.origin) == (Origin::Inferred, Origin::Inferred)
+            && a.triggers != b.triggers
     };
+    let is_redefined = |(name, pattern)| old.preamble.patterns.get(name).is_some_and(|before| before != pattern);
     old == new
-        || old.preamble.patterns != new.preamble.patterns
+        || new.preamble.patterns.iter().any(is_redefined)
         || pairs.iter().any(|(before, after)| before.zip(*after).is_some_and(is_recompiled))
 }
 

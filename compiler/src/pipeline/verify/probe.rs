@@ -1,12 +1,12 @@
 //! Tries rules on examples, with the hook's own matcher.
 
-use super::render;
+use crate::knowledge::Knowledge;
+use crate::pipeline::lock;
 use anyhow::{Result, bail};
 use nunchi_runtime::action::{Action, Extent};
-use nunchi_runtime::lockfile::{Kind, Lockfile, Preamble, Rule};
+use nunchi_runtime::lockfile::{Kind, Rule};
 use nunchi_runtime::rulebook::{Effect, RuleRef, Rulebook};
 use nunchi_runtime::{files, shell};
-use std::collections::BTreeMap;
 use std::path::Path;
 
 const ROOT: &str = "/repository";
@@ -17,19 +17,17 @@ pub struct Probe {
 }
 
 impl Probe {
-    pub fn new<'a>(patterns: BTreeMap<String, String>, rules: impl IntoIterator<Item = &'a Rule>) -> Result<Self> {
+    pub fn new(rules: &[Rule], knowledge: &Knowledge) -> Result<Self> {
         let bare = |rule: &Rule| Rule {
             id: rule.id.clone(),
             under: rule.under.clone(),
             not_under: rule.not_under.clone(),
+            about: rule.about.clone(),
             triggers: rule.triggers.clone(),
             ..Rule::default()
         };
-        let lockfile = Lockfile {
-            preamble: Preamble { patterns, ..Preamble::default() },
-            rules: rules.into_iter().map(bare).collect(),
-        };
-        let rulebook = Rulebook::new(&render(&lockfile));
+        let lockfile = lock::lockfile(rules.iter().map(bare).collect(), knowledge);
+        let rulebook = Rulebook::new(&lock::render(&lockfile));
         if let Some(flaw) = rulebook.flaws().first() {
             bail!("a rule would be of no use to the hook: it {flaw}");
         }
@@ -53,7 +51,7 @@ impl Probe {
 }
 
 /// A command as if it were run in a folder of the repository.
-pub fn command_actions(command: &str, under: &str) -> Vec<Action> {
+pub(super) fn command_actions(command: &str, under: &str) -> Vec<Action> {
     shell::actions(command, &files::resolve(Path::new(ROOT), under), None).unwrap_or_default()
 }
 

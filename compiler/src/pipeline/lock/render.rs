@@ -1,32 +1,38 @@
 //! A lockfile as text, laid out to be read in a pull request.
 
-use nunchi_runtime::lockfile::{Delivery, Lockfile, VERSION};
+use nunchi_runtime::lockfile::{Delivery, Lockfile, Rule, VERSION};
 use serde::Serialize;
 use serde_json::Value;
 use toml_writer::{ToTomlKey, ToTomlValue, TomlStringBuilder};
 
-const HEADER: &str =
-    "# Written by `nunchi compile`. Do not edit: correct a rule beside its passage, or in nunchi.toml.";
+const HEADER: &str = r#"# Written by `nunchi compile`. Do not edit: correct a rule beside its passage, or in nunchi.toml.
+# Where left out: role = "occasion", strength = "inject", origin = "inferred"."#;
 
-pub fn render(lockfile: &Lockfile) -> String {
+pub fn render(Lockfile { preamble, rules }: &Lockfile) -> String {
     let mut text = format!("{HEADER}\nversion = {VERSION}\n");
-    if lockfile.preamble.delivery != Delivery::default() {
-        table(&mut text, "[delivery]", &lockfile.preamble.delivery);
+    if preamble.delivery != Delivery::default() {
+        table(&mut text, "[delivery]", &preamble.delivery);
     }
-    table(&mut text, "[patterns]", &lockfile.preamble.patterns);
-    lockfile.rules.iter().for_each(|rule| table(&mut text, "[[rule]]", rule));
+    table(&mut text, "[activities]", &preamble.activities);
+    table(&mut text, "[patterns]", &preamble.patterns);
+    for rule in rules {
+        let named = preamble.triggers_at(&rule.at).map_or(0, |triggers| triggers.len());
+        table(&mut text, "[[rule]]", &Rule { triggers: rule.triggers[named..].to_vec(), ..rule.clone() });
+    }
     text
 }
 
 fn table(text: &mut String, header: &str, content: &impl Serialize) {
-    text.extend(["\n", header, "\n"]);
     let Ok(Value::Object(entries)) = serde_json::to_value(content) else { return };
+    if !entries.is_empty() {
+        text.extend(["\n", header, "\n"]);
+    }
     for (key, value) in entries {
         let written = match (key.as_str(), &value) {
             ("text", Value::Array(runs)) => {
                 list(runs.iter().map(|run| passage(run.as_str().unwrap_or_default())).collect())
             }
-            ("triggers" | "needs", Value::Array(items)) => list(items.iter().map(inline).collect()),
+            (_, Value::Array(items)) if items.iter().all(Value::is_object) => list(items.iter().map(inline).collect()),
             _ => inline(&value),
         };
         text.extend([&key.to_toml_key(), " = ", &written, "\n"]);

@@ -1,0 +1,109 @@
+//! A command of a document, read by the hook's own parser.
+
+use crate::knowledge::Facts;
+use nunchi_runtime::action::Action;
+use nunchi_runtime::lockfile::Kind;
+use nunchi_runtime::shell::{self, MASK};
+
+/// Stands for `<file>`, `[args]` and `...` while a command is parsed.
+const HOLE: &str = "%hole%";
+const MOST_WORDS: usize = 40;
+
+#[derive(Clone, Default, PartialEq)]
+pub struct Command {
+    pub written: String,
+    pub words: Vec<String>,
+    /// Its assignments, wrappers and global options.
+    pub prefix: Vec<String>,
+    pub only_looks: bool,
+    /// Whether the document wrote more than these words hold: a placeholder, a variable, a message or a pipeline.
+    pub is_partial: bool,
+}
+
+impl Command {
+    /// Every command in the span, wrappers before what they wrap.
+    pub fn all(span: &str) -> Vec<Self> {
+        let is_hole = |word: &str| {
+            (word.contains(['<', '…']) || word.starts_with('{')) && word != "<" && !word.starts_with("<<")
+                || word.starts_with('[')
+                || word == "..."
+        };
+        let (mut words, mut inside) = (Vec::new(), false);
+        for word in span.split_whitespace().take(MOST_WORDS) {
+            if !inside {
+                words.push(if is_hole(word) { HOLE } else { word });
+            }
+            inside = (inside || word.starts_with(['<', '[']) && word.len() > 2 && !word.starts_with("<<"))
+                && !word.contains(['>', ']']);
+        }
+        let script = words.join(" ");
+        let is_compound = script.contains(['|', '&', ';', '>', '<']) || words.len() == MOST_WORDS;
+        let actions = shell::actions(&script, "/".as_ref(), None).unwrap_or_default();
+        let commands = actions.iter().filter(|action| action.kind == Kind::Command);
+        let commands = commands.map(|action| Self::of(action, span, is_compound));
+        commands
+            .filter(|command| command.words.first().is_some_and(|name| !["cd", ":", ""].contains(&&**name)))
+            .collect()
+    }
+
+    fn of(action: &Action, span: &str, is_compound: bool) -> Self {
+        let is_lost = |word: &str| {
+            [MASK, "*"].contains(&word) || word.contains('$') && !word.replace(['{', '}'], "").starts_with("$HOME")
+        };
+        let kept = |text: &str| -> Vec<String> {
+            let words = text.split_whitespace().filter(|word| !is_lost(word) && ![HOLE, "--"].contains(word));
+            words.map(str::to_owned).collect()
+        };
+        let (words, mut prefix) = (kept(&action.line), kept(&action.prefix));
+        prefix.retain(|word| !word.ends_with('/'));
+        // After an option, a placeholder is any value. In `rm <file>` it is some file that the passage has in mind.
+        let is_open = action.line.split(' ').nth(1) == Some(HOLE)
+            || action.line.contains(HOLE) && !words.iter().any(|word| word.starts_with('-'));
+        let is_partial = is_compound || is_open || action.line.split(' ').chain(action.prefix.split(' ')).any(is_lost);
+        Self { written: span.trim().to_owned(), words, prefix, only_looks: action.only_looks, is_partial }
+    }
+
+    pub fn outermost(span: &str) -> Option<Self> {
+        Self::all(span).into_iter().next()
+    }
+
+    /// What the span comes down to: `pytest` for `uv run pytest`.
+    pub fn innermost(span: &str) -> Option<Self> {
+        Self::all(span).pop()
+    }
+
+    pub fn program(&self) -> &str {
+        &self.words[0]
+    }
+
+    pub fn options(&self) -> impl Iterator<Item = &String> {
+        self.words.iter().filter(|word| word.starts_with('-'))
+    }
+
+    /// The first assignment or wrapper in front of it.
+    pub fn wrapper(&self) -> Option<String> {
+        let word = self.prefix.iter().find(|word| word.contains(char::is_alphabetic))?;
+        word.split_inclusive('=').next().map(str::to_owned)
+    }
+
+    pub fn unwrapped(self) -> Self {
+        Self { prefix: Vec::new(), ..self }
+    }
+
+    /// The program and its subcommands or its script, without options or files.
+    pub fn base(&self, facts: &Facts) -> Self {
+        let is_subcommand =
+            |word: &&String| word.starts_with(|c: char| c.is_ascii_alphabetic()) && !word.contains(['/', '.', '=']);
+        let second = self.words.get(1).map_or("", String::as_str);
+        let depth = if facts.script_runners.contains(&self.words[0]) && second == "run" { 3 } else { 2 };
+        let is_script = !second.starts_with('-') && second.contains('.') && second.len() > 3;
+        let length = 1 + self.words[1..].iter().take_while(is_subcommand).take(depth).count().max(is_script.into());
+        let words = self.words[..length].to_vec();
+        Self { written: words.join(" "), words, only_looks: self.only_looks, ..Self::default() }
+    }
+
+    /// Whether it is only the name of a program that is used for all sorts of things.
+    pub fn is_wide(&self, facts: &Facts) -> bool {
+        matches!(&self.words[..], [name] if facts.everyday.contains(name) || facts.script_runners.contains(name))
+    }
+}

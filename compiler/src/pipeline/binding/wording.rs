@@ -1,0 +1,107 @@
+//! A target in plain words, for a reviewer who reads no regex.
+
+use super::{Calls, Condition, Duty, Files, Target};
+use crate::knowledge::Class;
+use nunchi_runtime::lockfile::{Field, Kind, Sense};
+use std::fmt;
+
+fn either(items: impl IntoIterator<Item = String>) -> String {
+    Vec::from_iter(items).join(" or ")
+}
+
+fn quoted(items: &[String]) -> String {
+    either(items.iter().map(|item| format!("`{item}`")))
+}
+
+impl fmt::Display for Target<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{}", self.calls)?;
+        self.conditions.iter().try_for_each(|condition| write!(f, " {condition}"))
+    }
+}
+
+impl fmt::Display for Calls<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(&match self {
+            Self::Any(Kind::Command | Kind::Write | Kind::Read | Kind::Tool | Kind::Prompt) => {
+                format!("{}s", self.kind())
+            }
+            Self::Any(Kind::Delete) => "deletions".into(),
+            Self::Any(Kind::Brief) => "a subagent's task".into(),
+            Self::Any(Kind::Reply) => "the end of a turn".into(),
+            Self::Any(Kind::Finish) => "the end of a turn with edits".into(),
+            Self::Any(Kind::Calls) => "a count of tool calls".into(),
+            Self::Any(Kind::Compaction) => "a compaction".into(),
+            Self::Command(command) => format!("`{}`", [&command.prefix[..], &command.words].concat().join(" ")),
+            Self::Programs(names) => names.join(", "),
+            Self::Tools(names) => quoted(names),
+            Self::Activity(topic) => topic.id.clone(),
+            Self::About(topic) => format!("calls about {}", topic.id),
+            Self::Install(package) => format!("installing `{package}`"),
+            Self::Stage(path) => format!("`git add` of `{path}`"),
+            Self::Triggers(triggers) => {
+                let mut kinds = Vec::from_iter(triggers.iter().map(|trigger| Self::Any(trigger.on).to_string()));
+                kinds.dedup();
+                format!("{} that match the triggers", either(kinds))
+            }
+        })
+    }
+}
+
+impl fmt::Display for Condition<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(&match self {
+            Self::In(files) => format!("in {}", either(files.iter().map(Files::to_string))),
+            Self::NotIn(files) => format!("outside {files}"),
+            Self::New(true) => "if new".into(),
+            Self::New(false) => "if it exists".into(),
+            Self::AtLeast(amount) => format!("of {amount} or more"),
+            Self::Code(text) | Self::Message(text) | Self::WithOption(text) | Self::Setting(text) => {
+                format!("with `{text}`")
+            }
+            Self::Text(texts) => format!("with {}", quoted(texts)),
+            Self::Imports(module) => format!("that import `{module}`"),
+            Self::Idiom(topic) => format!("with {}", topic.id),
+            Self::WithoutOption(text) | Self::NotThrough(text) => format!("without `{text}`"),
+            Self::NoArguments => "with no arguments".into(),
+            Self::ToBranch(branches) => format!("to {}", quoted(branches)),
+            Self::NotCommand(command) => format!("except `{}`", command.written),
+            Self::NoInquiry => "except for a query".into(),
+            Self::Except(text) => format!("except `{text}`"),
+            Self::Pattern(field, sense, _) => {
+                let field = match field {
+                    Field::Name => "name",
+                    Field::Path => "path",
+                    Field::Line => "line",
+                    Field::Prefix => "prefix",
+                    Field::Text | Field::Code => "text",
+                };
+                format!("{} the {field} fits a pattern", if *sense == Sense::Must { "if" } else { "unless" })
+            }
+        })
+    }
+}
+
+impl fmt::Display for Files<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Mentioned(path) | Self::Glob(path) => write!(f, "`{path}`"),
+            Self::Of(topic) if matches!(topic.class, Class::Kind(_)) && topic.id.ends_with('s') => {
+                f.write_str(&topic.id)
+            }
+            Self::Of(topic) => write!(f, "{} files", topic.id),
+        }
+    }
+}
+
+impl fmt::Display for Duty<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Run(command) => write!(f, "`{}`", command.written),
+            Self::Check(topic) => write!(f, "a {} command", topic.id),
+            Self::RunMatching(_) => f.write_str("a check"),
+            Self::Read(path) => write!(f, "`{path}`"),
+            Self::ReadIt => f.write_str("this file"),
+        }
+    }
+}

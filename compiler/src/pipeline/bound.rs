@@ -1,0 +1,161 @@
+//! A binding at its place in a document: one rule of the lockfile, before it is lowered.
+
+use super::binding::{Binding, Calls, Condition, Doubt, Files, Reason, Target};
+use super::lower::Lowering;
+use crate::knowledge::{Knowledge, Topic};
+use indexmap::IndexSet;
+use nunchi_runtime::lockfile::{Kind, Patterns, Role, Rule, Strength, Trigger, topics};
+
+#[derive(Clone, Default)]
+pub struct Bound<'k> {
+    /// Only its id, its passage and its folders.
+    pub place: Rule,
+    /// The file that made it, which is not the rule's source if it sends another.
+    pub file: String,
+    /// Counted from zero.
+    pub line: usize,
+    /// Its exact targets share their role, strength and duties.
+    pub binding: Binding<'k>,
+}
+
+/// One binding for each rule that a verified one makes, strongest first. One without targets stays as it is.
+pub fn split(mut binding: Binding) -> Vec<Binding> {
+    let mut parts: Vec<Vec<Target>> = Vec::new();
+    for target in std::mem::take(&mut binding.targets) {
+        let takes = |part: &&mut Vec<Target>| match (&part[0], target.is_exact()) {
+            (first, true) => {
+                (first.strength, first.role, &first.duties) == (target.strength, target.role, &target.duties)
+            }
+            // A broad target never denies, so it can ride with any rule that does not read as a ban.
+            (first, false) => first.strength <= Strength::RequireRead && first.duties.is_empty(),
+        };
+        if target.is_exact() && parts.iter().flatten().any(|known| known.has_same_calls(&target)) {
+            continue;
+        }
+        match parts.iter_mut().rev().find(takes) {
+            Some(part) => part.push(target),
+            None => parts.push(vec![target]),
+        }
+    }
+    let mut bindings: Vec<Binding> = parts.into_iter().map(|targets| Binding { targets, ..binding.clone() }).collect();
+    bindings.iter_mut().skip(1).for_each(|later| later.options.pin = false);
+    if bindings.is_empty() { vec![binding] } else { bindings }
+}
+
+fn whole_activity<'k>(target: &Target<'k>) -> Option<&'k Topic> {
+    match target.calls {
+        Calls::Activity(topic) if target.is_exact() && target.conditions.is_empty() => Some(topic),
+        _ => None,
+    }
+}
+
+/// What `about` calls a target, if it can hold it.
+fn names_in_about(target: &Target) -> Option<Vec<String>> {
+    let plain = |files: &Files| match files {
+        Files::Mentioned(path) if topics::is_plain_path(path) => Some(path.clone()),
+        _ => None,
+    };
+    match (&target.calls, &target.conditions[..]) {
+        _ if target.is_exact() => None,
+        (Calls::About(topic), []) => Some(vec![topic.id.clone()]),
+        (Calls::Any(Kind::Write), [Condition::In(files)]) => files.iter().map(plain).collect(),
+        _ => None,
+    }
+}
+
+impl<'k> Bound<'k> {
+    pub fn first(&self) -> Option<&Target<'k>> {
+        self.binding.targets.first()
+    }
+
+    pub fn strength(&self) -> Strength {
+        self.first().map(|target| target.strength).unwrap_or_default()
+    }
+
+    pub fn role(&self) -> Role {
+        self.first().map(|target| target.role).unwrap_or_default()
+    }
+
+    pub fn location(&self) -> String {
+        format!("{}:{}", self.file, self.line + 1)
+    }
+
+    /// Why a prohibition is no block, unless a person has chosen its strength.
+    pub fn doubts(&self) -> impl Iterator<Item = &Doubt> {
+        let is_open =
+            |target: &&Target| target.asked.is_none() && !matches!(target.reason, Reason::AdviceAgainst { .. });
+        let bans = self
+            .binding
+            .exact()
+            .filter(is_open)
+            .filter(|target| !matches!(target.reason, Reason::Mention | Reason::Named));
+        bans.flat_map(|target| &target.doubts)
+    }
+
+    pub fn lower(&self, knowledge: &Knowledge) -> Rule {
+        let lowering = Lowering { knowledge, under: &self.place.under };
+        let Binding { origin, targets, can_wait, options, .. } = &self.binding;
+        let at = Vec::from_iter(targets.iter().filter_map(whole_activity));
+        let mut triggers: Vec<Trigger> = at.iter().flat_map(|topic| topic.triggers_in_full()).collect();
+        for trigger in self.spelled_out().flat_map(|target| lowering.triggers(target)) {
+            match triggers.iter_mut().find(|known| **known == Trigger { weight: known.weight, ..trigger.clone() }) {
+                Some(known) if !known.is_exact() => known.weight = known.weight.max(trigger.weight),
+                Some(_) => {}
+                None => triggers.push(trigger),
+            }
+        }
+        Rule {
+            at: at.iter().map(|topic| topic.id.clone()).collect(),
+            applies: self.applies(),
+            about: targets
+                .iter()
+                .rev()
+                .flat_map(|own| names_in_about(own).into_iter().flatten().map(|name| (name, own.weight)))
+                .collect(),
+            role: self.role(),
+            strength: self.strength(),
+            origin: *origin,
+            why: self.why(),
+            slim: *can_wait && !options.pin,
+            pin: options.pin,
+            escalate: options.escalate,
+            skill: options.skill.clone(),
+            with: options.with,
+            lifted_by: Patterns(options.lifted_by.clone()),
+            outdated_by: lowering.files(&Vec::from_iter(options.outdated_by.iter().cloned().map(Files::Glob))),
+            needs: self.first().iter().flat_map(|target| &target.duties).map(|duty| lowering.need(duty)).collect(),
+            triggers,
+            ..self.place.clone()
+        }
+    }
+
+    fn spelled_out(&self) -> impl Iterator<Item = &Target<'k>> {
+        self.binding
+            .targets
+            .iter()
+            .filter(|target| names_in_about(target).is_none() && whole_activity(target).is_none())
+    }
+
+    fn applies(&self) -> String {
+        let exact: IndexSet<String> = self.spelled_out().filter(|own| own.is_exact()).map(Target::to_string).collect();
+        let all: IndexSet<String> = self.spelled_out().map(Target::to_string).collect();
+        let mut words = Vec::from_iter(all);
+        if let Some(first_broad) = words.get_mut(exact.len()) {
+            first_broad.insert_str(0, "perhaps ");
+        }
+        words.join("; ")
+    }
+
+    /// Nothing for a rule that its passage explains by itself.
+    fn why(&self) -> String {
+        let reason = self
+            .first()
+            .map(|target| &target.reason)
+            .filter(|reason| !matches!(reason, Reason::Mention | Reason::Named));
+        match (reason, self.doubts().next()) {
+            (None, _) => String::new(),
+            (Some(reason), None) => reason.to_string(),
+            (Some(reason), Some(doubt)) => format!("{reason}; no block, as {doubt}"),
+        }
+    }
+}

@@ -1,0 +1,149 @@
+//! The rules that `nunchi.toml` adds, and those that it corrects by id.
+
+use super::config::{Config, OwnRule};
+use super::{Correction, apply};
+use crate::diagnostic::{Mistake, suggestion};
+use crate::knowledge::Knowledge;
+use crate::pipeline::bound::Bound;
+use anyhow::Result;
+use nunchi_runtime::lockfile::{Origin, Rule, Strength, ids};
+use nunchi_runtime::places::CONFIG;
+use std::collections::HashSet;
+
+/// Adds the hand-written rules, each in place of an inferred one with its id, and then applies the corrections.
+pub fn configure<'k>(all: &mut Vec<Bound<'k>>, config: &Config, knowledge: &'k Knowledge) -> Result<Vec<String>> {
+    let (mut taken, mut written) = (HashSet::new(), Vec::new());
+    for own in config.own_rules.iter().filter(|own| !own.correction.off) {
+        let report = |mistake| config.file().error_from(own.span.clone(), mistake);
+        if !taken.insert(&own.id) {
+            return Err(report(Mistake::new(&own.id, "two rules have this id", "rename one")));
+        }
+        if let [replaced] = find(&own.id, all)[..] {
+            switch_off(all, replaced);
+        }
+        let line = config.file().text[..own.span.start].matches('\n').count();
+        written.push(Bound { line, ..own_rule(own, knowledge).map_err(report)? });
+    }
+    all.retain(|bound| !taken.contains(&bound.place.id));
+    all.extend(written);
+    // Every id is looked up first, so that one correction cannot change what another means.
+    let report = |id: &toml::Spanned<String>, mistake| config.file().error_from(id.span(), mistake);
+    let mut positions = Vec::new();
+    for (id, correction) in &config.correct {
+        let found = find(id.get_ref(), all);
+        let is_moot = correction.silences() && found.iter().all(|at| !all[*at].binding.makes_rule());
+        positions.push(match found.first() {
+            Some(first) if is_moot => *first,
+            _ => only(id.get_ref(), &found, all).map_err(|mistake| report(id, mistake))?,
+        });
+    }
+    let mut warnings = Vec::new();
+    for ((id, correction), position) in config.correct.iter().zip(positions) {
+        warnings.extend(correct(all, position, correction, knowledge).map_err(|mistake| report(id, mistake))?);
+        if all[position].binding.makes_rule() && all[position].place.id.ends_with('/') {
+            all[position].place.id.clone_from(id.get_ref());
+        }
+    }
+    Ok(warnings)
+}
+
+fn own_rule<'k>(own: &OwnRule, knowledge: &'k Knowledge) -> Result<Bound<'k>, Mistake> {
+    let source = if own.source.is_empty() { CONFIG } else { own.source.trim_start_matches("./") };
+    let text = if own.message.is_empty() { Vec::new() } else { vec![own.message.replace("\r\n", "\n")] };
+    let place = Rule { id: own.id.clone(), source: source.into(), text, ..Rule::default() };
+    let mut bound = Bound { place, file: CONFIG.into(), ..Bound::default() };
+    apply(&[&Correction { always: false, ..own.correction.clone() }], Origin::Config, &mut bound.binding, knowledge);
+    if !bound.binding.makes_rule() {
+        return Err(Mistake::new("", "this rule has no trigger", super::NAME_ONE));
+    }
+    bound.binding.can_wait = false;
+    own.correction.check_examples(&[bound.lower(knowledge)], knowledge)?;
+    Ok(bound)
+}
+
+/// The corrections whose ids only the lockfile of version 1 can still tell, each with an id that needs no help.
+pub fn renames(all: &[Bound], config: &Config, version_1: &[Rule]) -> Vec<(String, String)> {
+    let unclear = config.correct.keys().map(|id| id.get_ref()).filter(|id| find(id, all).len() != 1);
+    let rules = unclear.filter_map(|id| version_1.iter().find(|rule| rule.id == *id));
+    rules.map(|rule| (rule.id.clone(), format!("{}-{}", rule.id, rule.passage_hash()))).collect()
+}
+
+/// A rule by its id, or failing that by any subject that its passage has: an earlier release may have named it so.
+fn find(id: &str, all: &[Bound]) -> Vec<usize> {
+    let near: Vec<usize> = (0..all.len()).filter(|at| ids::heading(&all[*at].place.id) == ids::heading(id)).collect();
+    let rule = |at: &usize, by_subjects: bool| {
+        let Bound { place, binding, .. } = &all[*at];
+        let subjects = binding.targets.iter().map(|target| &target.subject).chain(&binding.aliases);
+        let subjects = subjects.filter(|_| by_subjects).map(|subject| crate::pipeline::lock::ids::slug(subject));
+        let aliases = place.aliases.iter().cloned().chain(subjects).collect();
+        Rule { aliases, strength: all[*at].strength(), origin: binding.origin, ..place.clone() }
+    };
+    let resolve = |by_subjects| ids::resolve(id, &Vec::from_iter(near.iter().map(|at| rule(at, by_subjects))));
+    let found = Some(resolve(false)).filter(|found| found.len() == 1).unwrap_or_else(|| resolve(true));
+    found.into_iter().map(|at| near[at]).collect()
+}
+
+fn only(id: &str, found: &[usize], all: &[Bound]) -> Result<usize, Mistake> {
+    match *found {
+        [only] => Ok(only),
+        [] => {
+            let rules = all.iter().filter(|bound| bound.binding.makes_rule());
+            let help = suggestion(id, rules.map(|bound| bound.place.id.as_str()));
+            let help = help.unwrap_or_else(|| "if its passage is gone, remove this correction".into());
+            Err(Mistake::new("", format!("there is no rule `{id}`"), help))
+        }
+        ref several => {
+            let choice = |at: &usize| {
+                let Bound { place, binding, .. } = &all[*at];
+                let own =
+                    if binding.makes_rule() { place.id.clone() } else { format!("{id}-{}", place.passage_hash()) };
+                let opening = place.text.last().and_then(|run| run.lines().next()).unwrap_or_default();
+                format!("\n`{own}` for {}: {opening}", all[*at].location())
+            };
+            let help =
+                format!("write the id of the one that you mean:{}", several.iter().map(choice).collect::<String>());
+            Err(Mistake::new("", format!("`{id}` now fits {} rules", several.len()), help))
+        }
+    }
+}
+
+/// With one rule fewer, the passage's others are no longer sure to bring it in time.
+fn switch_off(all: &mut [Bound], position: usize) {
+    let (file, line) = (all[position].file.clone(), all[position].line);
+    all.iter_mut()
+        .filter(|bound| (&bound.file, bound.line) == (&file, line))
+        .for_each(|bound| bound.binding.can_wait = false);
+    all[position].binding = Default::default();
+}
+
+/// Gives a warning if the correction may not do what its author thinks.
+fn correct<'k>(
+    all: &mut [Bound<'k>],
+    position: usize,
+    correction: &Correction,
+    knowledge: &'k Knowledge,
+) -> Result<Option<String>, Mistake> {
+    if correction.silences() {
+        switch_off(all, position);
+        return Ok(None);
+    }
+    let bound = &mut all[position];
+    let before = bound.strength();
+    apply(&[correction], Origin::Config, &mut bound.binding, knowledge);
+    correction.check_strength(bound.binding.exact().next().is_some())?;
+    correction.check_examples(&[bound.lower(knowledge)], knowledge)?;
+    let (id, after) = (&bound.place.id, bound.strength());
+    Ok(if !bound.binding.makes_rule() {
+        Some(format!(
+            "{CONFIG} corrects {}, which is always-on; name a trigger with `command` or `path`",
+            bound.location()
+        ))
+    } else if before > after.max(Strength::RequireRead) && correction.strength.is_none() {
+        Some(format!(
+            "{id} is now {after}, since its correction in {CONFIG} names a trigger and no strength; \
+             `strength = \"{before}\"` restores it"
+        ))
+    } else {
+        None
+    })
+}

@@ -1,0 +1,129 @@
+//! Broad targets: the evidence that a call is of the kind that a passage is about. Their weights add up.
+//!
+//! A passage that gives no such evidence has none. It is not bound to any write for want of something better.
+
+use super::scope::{files, is_language};
+use super::{Inference, Standing};
+use crate::knowledge::{Class, Meaning::*, Topic, Trait, Word};
+use crate::pipeline::binding::{Calls, Command, Condition as When, Files, Target};
+use crate::pipeline::passages::is_shell;
+use crate::pipeline::statements::{Clause, Subject};
+use nunchi_runtime::lockfile::topics;
+
+fn write_in<'k>(subject: &str, files: Vec<Files<'k>>) -> Option<Target<'k>> {
+    (!files.is_empty()).then(|| Target::occasion(subject, Calls::WRITES).when([When::In(files)]))
+}
+
+fn weighted<'k>(weight: u8, targets: impl IntoIterator<Item = Target<'k>>) -> impl Iterator<Item = Target<'k>> {
+    targets.into_iter().map(move |target| Target { weight, ..target })
+}
+
+impl<'k> Inference<'_, 'k> {
+    /// The most telling first.
+    pub(super) fn broad(&self, has_exact: bool) -> Vec<Target<'k>> {
+        let (weights, most) = (&self.limits.weights, self.limits.most_subjects);
+        let of_labels = || self.labels().flat_map(Clause::named);
+        let mut targets = Vec::new();
+        for (subjects, weight) in
+            [(Vec::from_iter(self.named()), weights.exact), (of_labels().collect(), weights.named)]
+        {
+            let paths: Vec<&Subject> =
+                subjects.into_iter().filter(|own| self.is_specific_path(own)).take(most).collect();
+            let places = paths.iter().filter_map(|path| files(path)).collect();
+            targets.extend(weighted(weight, write_in(paths.first().map_or("", |path| path.text()), places)));
+        }
+        let mut seen = Vec::new();
+        for (topics, weight) in [
+            (Vec::from_iter(self.named().filter_map(Subject::topic).take(most)), weights.named),
+            (self.inherited(|topic| !self.about(topic).is_empty()), weights.inherited),
+            (self.hinted(), weights.hinted),
+        ] {
+            for topic in topics.into_iter().flat_map(|topic| self.about(topic)) {
+                // Under "Git", a rule on commits has nothing to say to a push.
+                let is_too_wide = has_exact && topic.activity().is_some_and(|activity| !activity.implies.is_empty());
+                if !is_too_wide && !seen.contains(&topic) {
+                    seen.push(topic);
+                    let weight = if is_language(topic) { weights.hinted } else { weight };
+                    targets.push(Target { weight, ..Target::occasion(&topic.id, Calls::About(topic)) });
+                }
+            }
+        }
+        targets.extend(weighted(weights.exact, self.commands_named()));
+        let own_files = Some(self.document_files()).filter(|own| !own.is_empty()).unwrap_or_else(|| self.own_folders());
+        if !own_files.is_empty() {
+            targets.extend(weighted(weights.named, write_in("its paths", own_files)));
+        } else if self.is_about_any_source() {
+            let source = self.knowledge.with(Trait::Source).map(|own| Target::occasion("any-edit", Calls::About(own)));
+            targets.extend(weighted(weights.hinted, source));
+        }
+        targets
+    }
+
+    /// An instruction that spells out code is about source files, unless its heading says more.
+    fn is_about_any_source(&self) -> bool {
+        let is_word = |name: &str| name.chars().skip(1).all(|c| c.is_lowercase() || c == '-');
+        let is_code = |own: &Subject| matches!(own, Subject::Name(name) if !is_word(name) && !name.contains("://"));
+        let is_elsewhere = !self.inherited(|topic| topic.is_weighty() || self.place_of(topic).is_some()).is_empty();
+        self.standing == Standing::Firm && self.named().any(is_code) && !is_elsewhere
+    }
+
+    /// Whether some write is sure to come before the passage matters. A description of code is also needed to read it.
+    pub(super) fn is_about_code(&self) -> bool {
+        let topics = || self.said.clauses().chain(self.labels()).flat_map(Clause::topics);
+        let is_code =
+            |topic: &Topic| matches!(topic.class, Class::Concept(_) | Class::Language(_)) || topic.is(Trait::Coding);
+        let names_code = self.named().any(|subject| matches!(subject, Subject::Name(_))) || topics().any(is_code);
+        let names_call = self.named().any(|subject| subject.command().is_some()) || topics().any(Topic::is_weighty);
+        let is_rule = self.standing == Standing::Firm || self.said.section_is() == Some(Rules);
+        let section_has_files = !self.inherited(|topic| self.place_of(topic).is_some()).is_empty();
+        !names_call && (names_code && is_rule || section_has_files) || !self.own_folders().is_empty()
+    }
+
+    /// The languages of a passage's samples, and the kinds and concepts that its code suggests: `bail!` is about errors.
+    fn hinted(&self) -> Vec<&'k Topic> {
+        let spans = self.named().filter(|subject| matches!(subject, Subject::Name(_) | Subject::Path(_)));
+        let code = Vec::from_iter(spans.map(Subject::text)).join("\n");
+        let mut words = String::new();
+        for (previous, c) in std::iter::once(' ').chain(code.chars()).zip(code.chars()) {
+            if previous.is_lowercase() && c.is_uppercase() {
+                words.push(' ');
+            }
+            words.push(if c.is_ascii_alphanumeric() { c.to_ascii_lowercase() } else { ' ' });
+        }
+        let by_words = self.knowledge.scan(&words, false).into_iter().filter_map(|found| match found.what {
+            Word::Topic(topic) if matches!(topic.class, Class::Kind(_) | Class::Concept(_)) => Some(topic),
+            _ => None,
+        });
+        let fences = || self.said.samples.iter().map(|sample| &sample.language).filter(|fence| !is_shell(fence));
+        let is_shown = |topic: &&Topic| matches!(&topic.class, Class::Language(own) if fences().any(|fence| own.fences.contains(fence)));
+        let hinted = by_words.chain(self.knowledge.concepts_in(&code)).take(self.limits.few_words);
+        hinted.chain(self.knowledge.topics().iter().filter(is_shown)).collect()
+    }
+
+    /// The topic if a call can show it, and the files that it works on.
+    fn about(&self, topic: &'k Topic) -> Vec<&'k Topic> {
+        let work = match &topic.class {
+            Class::Activity(activity) if activity.routine => return Vec::new(),
+            Class::Activity(activity) => self.knowledge.topic(&activity.files),
+            Class::Tool(tool) => self.knowledge.topic(&tool.activity).and_then(|activity| self.place_of(activity)),
+            _ => None,
+        };
+        let shows =
+            |topic: &&Topic| !topics::triggers(&topic.id, |name| self.knowledge.pattern(name).is_some()).is_empty();
+        std::iter::once(topic).chain(work).filter(shows).collect()
+    }
+
+    /// A passage that says more of a command than "use it" is worth having when that runs.
+    fn commands_named(&self) -> Vec<Target<'k>> {
+        if self.said.leftover_words() <= self.limits.few_words {
+            return Vec::new();
+        }
+        let facts = &self.knowledge.facts;
+        let named = self.named().filter_map(Subject::command).filter_map(Command::innermost);
+        let bases = named.filter(|own| !own.only_looks).map(|own| own.base(facts)).filter(|base| !base.is_wide(facts));
+        bases
+            .take(self.limits.most_subjects)
+            .map(|base| Target::occasion(&base.written.clone(), Calls::Command(base)))
+            .collect()
+    }
+}

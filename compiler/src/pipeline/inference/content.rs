@@ -1,0 +1,98 @@
+//! Bans on what is written: in code, and in the messages of commits and pull requests.
+
+use super::{Inference, scope::files};
+use crate::knowledge::{Class, Meaning::*, Topic, Trait};
+use crate::pipeline::binding::{Calls, Condition as When, Doubt, Files, Target};
+use crate::pipeline::statements::{Clause, Subject};
+
+impl<'k> Inference<'_, 'k> {
+    pub(super) fn content(&self, ban: &Clause<'k>, subject: &Subject<'k>) -> Vec<Target<'k>> {
+        let facts = &self.knowledge.facts;
+        let kinds = ban.subjects.iter().filter(|other| other.topic().is_some_and(Topic::is_place));
+        let within: Vec<&Subject> = ban.within.iter().chain(kinds).collect();
+        let mut scope = self.scope(&within, &ban.outside);
+        let is_everywhere = ban.within.is_empty() && scope == [self.in_source()];
+        // The file that the passage points to is where the banned thing is wrapped.
+        let others = self.said.clauses().filter(|clause| !clause.is_negative()).flat_map(Clause::named);
+        let is_file = |path: &str| !path.ends_with(['/', '*']) && !path.ends_with(".md");
+        let wrappers: Vec<_> = others.filter(|own| own.path().is_some_and(is_file) && !within.contains(own)).collect();
+        let has_unknown_wrapper = ban.has(Manual) && wrappers.is_empty();
+        scope.extend(wrappers.into_iter().filter_map(files).map(When::NotIn));
+        let text = subject.text().strip_suffix(".js").filter(|name| self.is_library(name)).unwrap_or(subject.text());
+        let other_verb = !ban.has(Use) && [Edit, Delete, Read, Run].into_iter().any(|verb| ban.has(verb));
+        let bare = if ban.has(Bare) { self.knowledge.topic(&format!("bare-{text}")) } else { None };
+        if let Some(topic @ Topic { class: Class::Concept(concept), .. }) = bare.or(subject.idiom(self.knowledge)) {
+            if let Some(language) = self.knowledge.topic(&concept.language) {
+                let own = When::In(vec![Files::Of(language)]);
+                scope.retain(|condition| *condition != self.in_source() && *condition != own);
+                scope.push(own);
+            }
+            // "No `print()` debugging" is about the span, not about everything that the words could mean.
+            let is_span = |other: &Subject| matches!(other, Subject::Name(name) if name.contains(char::is_alphabetic));
+            let spelled_beside = subject.topic().is_some() && !ban.is_list && ban.subjects.iter().any(is_span);
+            let target = Target::violation("", Calls::WRITES).when(scope).when([When::Idiom(topic)]);
+            return vec![target.doubt_if(other_verb || spelled_beside, Doubt::OtherUses)];
+        }
+        let is_keyword = facts.keywords.iter().any(|keyword| text.split(' ').any(|word| word == keyword));
+        let is_letters = text.chars().all(|c| c.is_alphabetic() || " -".contains(c));
+        let is_quote = matches!(subject, Subject::Quote(_));
+        let is_word = is_quote || is_letters && !text.chars().skip(1).any(char::is_uppercase) && !is_keyword;
+        let is_mention = is_word && !ban.has(Use) && !ban.leftover.is_empty();
+        if text.chars().filter(|c| c.is_alphanumeric()).nth(1).is_none() || other_verb || is_mention {
+            return Vec::new();
+        }
+        let mut targets = vec![Target::violation("", Calls::WRITES).when(scope)];
+        let is_library = self.is_library(text) || text.starts_with('@') && text.contains('/');
+        let in_raw_text =
+            is_quote || text.contains(['"', '\'']) || facts.comment_starts.iter().any(|start| text.starts_with(start));
+        targets[0].conditions.push(match (is_library, in_raw_text) {
+            (true, _) => When::Imports(text.into()),
+            (_, true) => When::Text(vec![text.into()]),
+            _ => When::Code(text.into()),
+        });
+        if is_library && is_everywhere {
+            targets.push(Target::violation("", Calls::Install(text.into())));
+        }
+        let is_member = text.strip_prefix('.').is_some_and(|member| member.chars().all(char::is_alphabetic));
+        let is_vague = !is_library && (is_word || is_member) || ban.leftover.len() >= self.limits.many_words;
+        let doubted =
+            |own: Target<'k>| own.doubt_if(is_vague, Doubt::OtherUses).doubt_if(has_unknown_wrapper, Doubt::Wrapped);
+        targets.into_iter().map(doubted).collect()
+    }
+
+    pub(super) fn is_library(&self, name: &str) -> bool {
+        self.knowledge.facts.libraries.iter().any(|library| library == name)
+    }
+
+    /// None unless the ban is on words in a message.
+    pub(super) fn in_messages(&self, ban: &Clause<'k>, subject: &Subject<'k>) -> Option<Vec<Target<'k>>> {
+        let is_text =
+            matches!(subject, Subject::Name(_) | Subject::Quote(_)) || subject.idiom(self.knowledge).is_some();
+        if !is_text || ban.within.iter().any(Subject::is_place) {
+            return None;
+        }
+        let named: Vec<&Topic> = ban.topics().filter(|topic| topic.has_message()).collect();
+        let names = |topic: &Topic| ban.subjects.iter().any(|own| own.text().to_lowercase().contains(&topic.id));
+        let is_trailer = self.knowledge.with(Trait::Trailer).any(names);
+        let activities = match named.is_empty() {
+            // "Never commit `dbg!`" is about the code.
+            false if ban.within.is_empty() && !ban.has(Use) && !is_trailer => Vec::new(),
+            false => named,
+            true if is_trailer => self.knowledge.with(Trait::Commit).collect(),
+            true if ban.is(&[Contrast]) => Vec::new(),
+            true => self.inherited(Topic::has_message),
+        };
+        let (words, is_short) = match subject.topic() {
+            _ if activities.is_empty() => return None,
+            Some(topic @ Topic { class: Class::Concept(concept), .. }) if concept.in_comments => {
+                (When::Idiom(topic), false)
+            }
+            Some(_) => return Some(Vec::new()),
+            None => (When::Message(subject.text().into()), subject.text().len() < self.limits.distinct_length),
+        };
+        let target = |topic| {
+            Target::violation("", Calls::Activity(topic)).when([words.clone()]).doubt_if(is_short, Doubt::OtherUses)
+        };
+        Some(activities.into_iter().map(target).collect())
+    }
+}

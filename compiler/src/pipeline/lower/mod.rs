@@ -1,0 +1,124 @@
+//! The one step from targets to regular expressions. A document's text is always escaped on the way.
+
+pub mod commands;
+pub mod globs;
+mod text;
+
+use super::binding::{Calls, Condition, Doubt, Duty, Files, Target};
+use crate::knowledge::{Class, Knowledge, Topic};
+use nunchi_runtime::lockfile::{Field, Kind, Need, Patterns, Sense, Trigger, topics};
+use text::escape;
+
+/// Lowers the targets of a document that governs the folder `under`.
+#[derive(Clone, Copy)]
+pub struct Lowering<'a> {
+    pub knowledge: &'a Knowledge,
+    pub under: &'a str,
+}
+
+/// What the triggers of a target cannot express, so that they catch more than it says.
+pub fn doubts(target: &Target) -> Vec<Doubt> {
+    let in_condition = |condition: &Condition| match condition {
+        Condition::Code(code) if text::is_open(code) => Some(code.clone()),
+        Condition::WithOption(option) if option.contains(' ') => Some(option.clone()),
+        _ => None,
+    };
+    let in_calls = match &target.calls {
+        Calls::Command(command) if command.is_partial => Some(command.written.clone()),
+        _ => None,
+    };
+    in_calls.into_iter().chain(target.conditions.iter().filter_map(in_condition)).map(Doubt::PartLeftOpen).collect()
+}
+
+impl Lowering<'_> {
+    pub fn triggers(self, target: &Target) -> Vec<Trigger> {
+        let mut triggers = self.calls(&target.calls);
+        for trigger in &mut triggers {
+            target.conditions.iter().for_each(|condition| self.narrow(trigger, condition));
+            if trigger.is_exact() {
+                trigger.weight = target.weight;
+            }
+        }
+        triggers
+    }
+
+    pub fn need(self, duty: &Duty) -> Need {
+        let by = match duty {
+            Duty::Run(command) => Some(commands::trigger(&command.clone().unwrapped(), &self.knowledge.facts)),
+            Duty::Check(topic) => self.calls(&Calls::Activity(topic)).into_iter().next(),
+            Duty::RunMatching(line) => Some(commands::on_line(line)),
+            Duty::Read(path) => Some(Trigger { path: globs::mentioned(path).into(), ..Trigger::on(Kind::Read) }),
+            Duty::ReadIt => None,
+        };
+        Need { name: duty.to_string(), by }
+    }
+
+    /// One pattern that matches any of the files.
+    pub fn files(self, all: &[Files]) -> Patterns {
+        let pattern = |files: &Files| match files {
+            Files::Mentioned(path) => Some(globs::mentioned(path)),
+            Files::Glob(glob) => Some(globs::setting(glob, self.under)),
+            Files::Of(topic) => topic.files(),
+        };
+        any_of(all.iter().filter_map(pattern))
+    }
+
+    fn calls(self, calls: &Calls) -> Vec<Trigger> {
+        let facts = &self.knowledge.facts;
+        vec![match calls {
+            Calls::Any(kind) => Trigger::on(*kind),
+            Calls::Command(command) => commands::trigger(command, facts),
+            Calls::Programs(names) => commands::programs(names),
+            Calls::Install(package) => commands::on_line(format!("{}{}([ @=]|$)", facts.installation, escape(package))),
+            Calls::Stage(path) => commands::staging(path, self.knowledge),
+            Calls::Tools(names) => {
+                let name = |name: &String| format!("^{}$", escape(name).replace(r"\*", ".*")).replace(".*$", "");
+                Trigger { name: any_of(names.iter().map(name)), ..Trigger::on(Kind::Tool) }
+            }
+            Calls::Activity(topic) => return topic.activity().map(|own| own.triggers.clone()).unwrap_or_default(),
+            Calls::About(topic) => return topics::triggers(&topic.id, |name| self.knowledge.pattern(name).is_some()),
+            Calls::Triggers(triggers) => return triggers.clone(),
+        }]
+    }
+
+    /// A condition on a field that the trigger's kind of action does not have is about the rule's other triggers.
+    fn narrow(self, trigger: &mut Trigger, condition: &Condition) {
+        use {Field::*, Sense::*};
+        let facts = &self.knowledge.facts;
+        let in_comments = |topic: &Topic| matches!(&topic.class, Class::Concept(concept) if concept.in_comments);
+        let (field, sense, patterns): (Field, Sense, Patterns) = match condition {
+            Condition::In(files) => (Path, Must, self.files(files)),
+            Condition::NotIn(files) => (Path, MustNot, self.files(std::slice::from_ref(files))),
+            Condition::Code(code) => (Code, Must, text::code(code, facts).into()),
+            Condition::Text(texts) => (Text, Must, any_of(texts.iter().map(|text| text::literal(text)))),
+            Condition::Message(words) => (Text, Must, format!("(?i){}", text::literal(words)).into()),
+            Condition::Imports(module) => (Text, Must, text::import(module).into()),
+            Condition::Idiom(topic) => (if in_comments(topic) { Text } else { Code }, Must, any_of(topic.idiom())),
+            Condition::WithOption(option) => (Line, Must, commands::option(option).into()),
+            Condition::WithoutOption(option) => (Line, MustNot, commands::option(option).into()),
+            Condition::Setting(setting) => (Prefix, Must, commands::prefix(std::slice::from_ref(setting)).into()),
+            Condition::ToBranch(branches) => (Line, Must, format!(r" \+?(\S+:)?({})( |$)", branches.join("|")).into()),
+            Condition::NotThrough(wrapper) => (Prefix, MustNot, escape(wrapper).into()),
+            Condition::NotCommand(command) => (Line, MustNot, commands::trigger(command, facts).line),
+            Condition::NoInquiry => (Line, MustNot, "{query-command}".into()),
+            Condition::Pattern(field, sense, pattern) => (*field, *sense, pattern.as_str().into()),
+            Condition::Except(exception) => return commands::except(trigger, exception, self.under),
+            Condition::NoArguments => {
+                return trigger.line.0.iter_mut().take(1).for_each(|head| *head = head.replace("( |$)", "$"));
+            }
+            Condition::New(new) if trigger.on == Kind::Write => return trigger.new = Some(*new),
+            Condition::AtLeast(amount) if matches!(trigger.on, Kind::Read | Kind::Calls) => {
+                return trigger.at_least = *amount;
+            }
+            Condition::New(_) | Condition::AtLeast(_) => return,
+        };
+        if trigger.on.has(field) {
+            patterns.0.into_iter().for_each(|pattern| trigger.patterns_mut(field, sense).add(pattern));
+        }
+    }
+}
+
+fn any_of(patterns: impl IntoIterator<Item = String>) -> Patterns {
+    let branches = Vec::from_iter(indexmap::IndexSet::<String>::from_iter(patterns));
+    if branches.is_empty() { Patterns::default() } else { branches.join("|").into() }
+}

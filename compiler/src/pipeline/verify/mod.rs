@@ -1,0 +1,53 @@
+//! The one verifier: it checks every binding, whoever made it, and is alone in setting strengths.
+
+mod conflicts;
+mod dead;
+mod probe;
+pub mod samples;
+
+pub use conflicts::{Recommendation, against_honest_calls};
+pub use dead::dead_trigger;
+pub use probe::{Probe, example_actions};
+
+use super::binding::{Binding, Calls, Doubt, Reason, Target};
+use super::lower;
+use nunchi_runtime::lockfile::{Kind, Role, Strength};
+use std::cmp::Reverse;
+
+/// Sets each target's strength, and puts the strongest first.
+pub fn set_strengths(binding: &mut Binding) {
+    let stops = |kind| matches!(kind, Kind::Command | Kind::Delete | Kind::Brief | Kind::Tool | Kind::Finish);
+    let named_stops = binding.targets.iter().any(|target| match &target.calls {
+        Calls::Triggers(triggers) => triggers.iter().any(|trigger| stops(trigger.on)),
+        calls => stops(calls.kind()),
+    });
+    for target in &mut binding.targets {
+        let unknown = lower::doubts(target).into_iter().filter(|doubt| !target.doubts.contains(doubt));
+        target.doubts.extend(Vec::from_iter(unknown));
+        target.strength = match target.asked {
+            _ if !target.is_exact() => Strength::Inject,
+            Some(asked) => asked,
+            None if target.reason == Reason::Named => deny_once_if(named_stops),
+            None => inferred_strength(target),
+        };
+    }
+    binding.targets.sort_by_key(|target| (!target.is_exact(), Reverse(target.strength), target.duties.is_empty()));
+}
+
+fn inferred_strength(target: &Target) -> Strength {
+    // An edit is easy to amend, and a denied one has to be written again.
+    let is_write = target.calls.kind() == Kind::Write;
+    match target.role {
+        _ if !target.duties.is_empty() => Strength::RequireRead,
+        Role::Violation if target.doubts.is_empty() => Strength::Block,
+        Role::Violation => deny_once_if(!(is_write && target.doubts.iter().any(Doubt::is_grave))),
+        Role::Occasion => deny_once_if(match &target.calls {
+            Calls::Activity(topic) if topic.is_weighty() => true,
+            calls => calls.kind() == Kind::Delete || !is_write && matches!(target.reason, Reason::Before { .. }),
+        }),
+    }
+}
+
+fn deny_once_if(denies: bool) -> Strength {
+    if denies { Strength::RequireRead } else { Strength::Inject }
+}
