@@ -107,6 +107,7 @@ pub struct Facts {
     pub(super) programs: Vec<String>,
     pub ambiguous: Vec<String>,
     pub script_runners: Vec<String>,
+    pub single_dash: Vec<String>,
     pub installation: String,
     pub everyday_calls: Vec<String>,
     pub common_folders: Vec<String>,

@@ -48,7 +48,7 @@ fn a_bare_mute_that_has_become_ambiguous_holds_and_is_told() {
     let repo = Repo::with_rules(TWO);
     repo.write(repo.home.join(".config/nunchi/config.toml"), format!("[muted]\n{:?} = ['git/commit']", repo.root));
     repo.agent().tries(bash("git commit")).is_silent();
-    assert!(repo.agent().start("startup").notice.contains("your mute of git/commit now covers git/commit-"));
+    assert!(repo.agent().start("startup").notice.contains("you muted git/commit, which now covers git/commit-"));
 }
 
 #[test]

@@ -124,7 +124,7 @@ impl Library {
             Reach::Exact => rule.strength,
             Reach::Broad(ranked) => (is_slimmed || ranked.within_budget).then_some(Strength::Inject)?,
         };
-        if self.mutes(checkout).ids.contains(&rule.id) {
+        if self.mutes(checkout).covers(&rule) {
             return None;
         }
         let (mut runs, freshness) = lockfile.passage_at(at, &rule);

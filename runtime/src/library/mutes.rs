@@ -7,9 +7,16 @@ use std::collections::BTreeSet;
 
 #[derive(Default)]
 pub(super) struct Mutes {
-    pub ids: BTreeSet<String>,
+    /// Lasting ids, since a personal rule may have the id of one of the team's.
+    ids: BTreeSet<String>,
     /// One for each mute that no longer names one rule.
     pub notices: Vec<String>,
+}
+
+impl Mutes {
+    pub(super) fn covers(&self, rule: &Rule) -> bool {
+        !self.ids.is_empty() && self.ids.contains(&rule.lasting_id())
+    }
 }
 
 impl Library {
@@ -31,18 +38,18 @@ impl Checkout {
 fn resolve(stored: &BTreeSet<String>, rules: &[Rule]) -> Mutes {
     let mut mutes = Mutes::default();
     for id in stored {
-        let found: BTreeSet<String> = ids::resolve(id, rules).into_iter().map(|at| rules[at].id.clone()).collect();
-        let name = id.split('#').next().unwrap_or(id);
-        // With nothing left under its heading, the rule has not come back under another name.
-        if found.is_empty() && rules.iter().any(|rule| ids::heading(&rule.id) == ids::heading(id)) {
-            mutes
-                .notices
-                .push(format!("you muted {name}, which is no rule any more; `nunchi unmute {name}` forgets it."));
-        } else if found.len() > 1 {
-            let all = Vec::from_iter(found.iter().map(String::as_str)).join(", ");
-            mutes.notices.push(format!("your mute of {name} now covers {all}; `nunchi unmute` any that you want."));
-        }
-        mutes.ids.extend(found);
+        let found: Vec<&Rule> = ids::resolve(id, rules).into_iter().map(|at| &rules[at]).collect();
+        let (name, hash) = id.split_once('#').unwrap_or((id, ""));
+        let change = match found[..] {
+            [] => Some("is no rule any more".to_owned()),
+            [only] if hash.is_empty() || only.passage_hash() == hash => None,
+            [only] => Some(format!("now has another passage, in {}", only.source)),
+            _ => Some(format!("now covers {}", Vec::from_iter(found.iter().map(|rule| &*rule.id)).join(", "))),
+        };
+        mutes.notices.extend(
+            change.map(|change| format!("you muted {name}, which {change}; `nunchi unmute {name}` undoes that.")),
+        );
+        mutes.ids.extend(found.iter().map(|rule| rule.lasting_id()));
     }
     mutes
 }

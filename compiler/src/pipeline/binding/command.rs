@@ -36,30 +36,34 @@ impl Command {
             inside = (inside || word.starts_with(['<', '[']) && word.len() > 2 && !word.starts_with("<<"))
                 && !word.contains(['>', ']']);
         }
-        let script = words.join(" ");
-        let is_compound = script.contains(['|', '&', ';', '>', '<']) || words.len() == MOST_WORDS;
+        let mut script = words.join(" ");
+        // What a substitution prints is as unknown as a variable.
+        while let Some(at) = script.find("$(") {
+            script.replace_range(at..script[at..].find(')').map_or(script.len(), |end| at + end + 1), "$UNKNOWN");
+        }
+        // `...` and `[options]` are any arguments, but `<folder>` may be one that the passage has in mind.
+        let is_open = span.contains(['|', '&', ';', '>', '<']) || span.contains(" {") || words.len() == MOST_WORDS;
         let actions = shell::actions(&script, "/".as_ref(), None).unwrap_or_default();
         let commands = actions.iter().filter(|action| action.kind == Kind::Command);
-        let commands = commands.map(|action| Self::of(action, span, is_compound));
+        let commands = commands.map(|action| Self::of(action, span, is_open));
         commands
             .filter(|command| command.words.first().is_some_and(|name| !["cd", ":", ""].contains(&&**name)))
             .collect()
     }
 
-    fn of(action: &Action, span: &str, is_compound: bool) -> Self {
+    fn of(action: &Action, span: &str, is_open: bool) -> Self {
         let is_lost = |word: &str| {
             [MASK, "*"].contains(&word) || word.contains('$') && !word.replace(['{', '}'], "").starts_with("$HOME")
         };
         let kept = |text: &str| -> Vec<String> {
-            let words = text.split_whitespace().filter(|word| !is_lost(word) && ![HOLE, "--"].contains(word));
+            let words = text.split_whitespace().filter(|word| !is_lost(word) && *word != HOLE);
             words.map(str::to_owned).collect()
         };
         let (words, mut prefix) = (kept(&action.line), kept(&action.prefix));
         prefix.retain(|word| !word.ends_with('/'));
-        // After an option, a placeholder is any value. In `rm <file>` it is some file that the passage has in mind.
-        let is_open = action.line.split(' ').nth(1) == Some(HOLE)
-            || action.line.contains(HOLE) && !words.iter().any(|word| word.starts_with('-'));
-        let is_partial = is_compound || is_open || action.line.split(' ').chain(action.prefix.split(' ')).any(is_lost);
+        let is_partial = is_open
+            || action.line.split(' ').nth(1) == Some(HOLE)
+            || action.line.split(' ').chain(action.prefix.split(' ')).any(is_lost);
         Self { written: span.trim().to_owned(), words, prefix, only_looks: action.only_looks, is_partial }
     }
 
@@ -77,7 +81,7 @@ impl Command {
     }
 
     pub fn options(&self) -> impl Iterator<Item = &String> {
-        self.words.iter().filter(|word| word.starts_with('-'))
+        self.words.iter().filter(|word| word.starts_with('-') && *word != "--")
     }
 
     /// The first assignment or wrapper in front of it.

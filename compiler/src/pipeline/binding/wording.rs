@@ -32,7 +32,10 @@ impl fmt::Display for Calls<'_> {
             Self::Any(Kind::Finish) => "the end of a turn with edits".into(),
             Self::Any(Kind::Calls) => "a count of tool calls".into(),
             Self::Any(Kind::Compaction) => "a compaction".into(),
-            Self::Command(command) => format!("`{}`", [&command.prefix[..], &command.words].concat().join(" ")),
+            Self::Command(command) => format!(
+                "`{}`",
+                if command.prefix.is_empty() { command.words.join(" ") } else { command.written.clone() }
+            ),
             Self::Programs(names) => names.join(", "),
             Self::Tools(names) => quoted(names),
             Self::Activity(topic) => topic.id.clone(),

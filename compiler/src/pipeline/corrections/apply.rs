@@ -15,6 +15,9 @@ pub fn apply<'k>(corrections: &[&Correction], origin: Origin, binding: &mut Bind
         return *binding = Binding { always_on, origin, ..Binding::default() };
     }
     binding.origin = origin;
+    if origin == Origin::Directive {
+        binding.aliases.clear();
+    }
     for correction in corrections {
         correction.retarget(binding, knowledge);
         correction.set_strength(binding, knowledge);

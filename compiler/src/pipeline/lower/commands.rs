@@ -28,11 +28,18 @@ pub fn trigger(command: &Command, facts: &Facts) -> Trigger {
         head += &format!(" {}", spelled(&format!("{program} {word}"), word));
     }
     let mut trigger = on_line(head + "( |$)");
-    for word in rest {
-        let is_cluster = |letters: &&str| letters.len() < 4 && letters.bytes().all(|byte| byte.is_ascii_alphabetic());
-        match word.strip_prefix('-').filter(is_cluster) {
-            Some(letters) => letters.chars().for_each(|c| trigger.line.add(format!(" -[a-zA-Z]*{c}[a-zA-Z]*( |$)"))),
-            None => trigger.line.add(option(word)),
+    let has_clusters = !facts.single_dash.contains(&words[0]);
+    let has_switches = facts.everyday.contains(&words[0]) || facts.script_runners.contains(&words[0]);
+    while let Some(word) = rest.next() {
+        let letters = word.strip_prefix('-').filter(|letters| letters.bytes().all(|byte| byte.is_ascii_alphabetic()));
+        let may_take_value = !has_switches && word != "--" && (word.starts_with("--") || word.len() == "-n".len());
+        match (rest.next_if(|next| may_take_value && word.starts_with('-') && !next.starts_with('-')), letters) {
+            (Some(value), _) => trigger.line.add(format!(" {}[ =]?{}( |$)", escape(word), argument(value))),
+            _ if word == "--" && rest.peek().is_some() => {}
+            (None, Some(letters)) if has_clusters && letters.len() < 4 => {
+                letters.chars().for_each(|letter| trigger.line.add(format!(" -[a-zA-Z]*{letter}[a-zA-Z]*( |$)")));
+            }
+            _ => trigger.line.add(option(word)),
         }
     }
     if command.wrapper().is_some() {
@@ -60,6 +67,8 @@ fn argument(word: &str) -> String {
     match below_home.filter(|rest| rest.is_empty() || rest.starts_with('/')) {
         Some("" | "/") => r"(~|\$\{?HOME\}?)/?".into(),
         Some(rest) => format!(r"(~|\$\{{?HOME\}}?){}", argument(rest)),
+        // `/*` is typed as it stands, while `*.log` is any such file.
+        None if !word.contains(char::is_alphanumeric) => escape(word),
         None => escape(word).replace(r"\*", r"\S*"),
     }
 }
