@@ -36,16 +36,19 @@ impl File<'_> {
     pub fn error_on_line(self, line: usize, mistake: Mistake) -> anyhow::Error {
         let start: usize = self.text.split_inclusive('\n').take(line).map(str::len).sum();
         let text = self.text[start..].lines().next().unwrap_or_default();
-        let found = text.rfind(&mistake.word).filter(|_| !mistake.word.is_empty());
-        let found = found.map_or(0..text.len(), |at| at..at + mistake.word.len());
-        self.error(start + found.start..start + found.end, mistake)
+        self.error_at_word(text.rfind(&mistake.word), start..start + text.len(), mistake)
     }
 
     /// Points at the mistake's word where it first stands from the start of `span`, or else at the span.
     pub fn error_from(self, span: Range<usize>, mistake: Mistake) -> anyhow::Error {
-        let found = self.text[span.start..].find(&mistake.word).filter(|_| !mistake.word.is_empty());
-        let found = found.map(|at| span.start + at..span.start + at + mistake.word.len());
-        self.error(found.unwrap_or(span), mistake)
+        self.error_at_word(self.text[span.start..].find(&mistake.word), span, mistake)
+    }
+
+    fn error_at_word(self, offset: Option<usize>, span: Range<usize>, mistake: Mistake) -> anyhow::Error {
+        match (offset, mistake.word.len()) {
+            (Some(at), length @ 1..) => self.error(span.start + at..span.start + at + length, mistake),
+            _ => self.error(span, mistake),
+        }
     }
 }
 

@@ -1,6 +1,6 @@
 //! `nunchi init`.
 
-use super::{Exit, compile};
+use super::{Exit, compile, scan};
 use crate::project::Project;
 use crate::setup::git::{self, Exclusion};
 use crate::setup::hooks::{self, HOOK, Hooks, Registration};
@@ -58,11 +58,11 @@ pub fn run(project: &Project, args: &Args) -> Result<Exit> {
     } else {
         let lockfile = compile::command::write_and_summarise(project)?.lockfile;
         // Without git there is no tracked code to look at.
-        crate::commands::scan::precedents(&project.root, &lockfile).unwrap_or_default().iter().for_each(warn);
+        scan::precedents(&project.root, &lockfile).unwrap_or_default().iter().for_each(warn);
     }
     settings.save()?;
     let location = &settings.location;
-    let kept_out = match (audience, Exclusion::of(project, location).filter(|_| scope != Scope::User)) {
+    let kept_out = match (audience, Exclusion::of(project, location)) {
         (Audience::Team, Some(exclusion)) => exclusion.remove(),
         (Audience::Person, Some(exclusion)) if git::is_visible(project, location) => exclusion.add(),
         _ => Ok(()),

@@ -76,11 +76,8 @@ pub fn main() -> ExitCode {
         Ok(Exit::Fine) => ExitCode::SUCCESS,
         Ok(Exit::Finding) => ExitCode::from(1),
         Err(error) => {
-            terminal::complain(format_args!(
-                "{} {}",
-                terminal::paint(BAD, "error:"),
-                terminal::plain(format_args!("{error:#}"))
-            ));
+            let message = terminal::plain(format_args!("{error:#}"));
+            terminal::complain(format_args!("{} {message}", terminal::paint(BAD, "error:")));
             ExitCode::from(2)
         }
     }

@@ -34,10 +34,10 @@ pub fn mute(project: &Project, args: &Args) -> Result<Exit> {
             bail!("no rule is called `{id}`; {}", suggestion(id, &known).unwrap_or("nunchi.lock lists the ids".into()));
         }
         [first, ref others @ ..] if others.iter().all(|other| other.id == first.id) => first,
-        ref several => bail!(
-            "`{id}` fits several rules; name one of {}",
-            Vec::from_iter(several.iter().map(|rule| &*rule.id)).join(", ")
-        ),
+        ref several => {
+            let ids: Vec<&str> = several.iter().map(|rule| &*rule.id).collect();
+            bail!("`{id}` fits several rules; name one of {}", ids.join(", "))
+        }
     };
     muted.insert(rule.lasting_id());
     save(project, &muted)?;
@@ -111,7 +111,7 @@ fn key(project: &Project) -> String {
     files::slashes(&places::main_checkout(&project.root))
 }
 
-fn load(project: &Project) -> Result<BTreeSet<String>> {
+pub(super) fn load(project: &Project) -> Result<BTreeSet<String>> {
     let mut preferences = Preferences::load(&project.places).map_err(|fault| anyhow!(fault))?;
     Ok(preferences.muted.remove(&key(project)).unwrap_or_default())
 }
@@ -126,11 +126,10 @@ fn save(project: &Project, muted: &BTreeSet<String>) -> Result<()> {
     let mut document: DocumentMut = text.parse()?;
     let table = document.entry("muted").or_insert(toml_edit::table());
     let table = table.as_table_like_mut().context("`muted` is not a table")?;
-    match muted.is_empty() {
-        true => drop(table.remove(&key(project))),
-        false => {
-            *table.entry(&key(project)).or_insert(toml_edit::Item::None) = toml_edit::value(Array::from_iter(muted))
-        }
+    if muted.is_empty() {
+        table.remove(&key(project));
+    } else {
+        *table.entry(&key(project)).or_insert(toml_edit::Item::None) = toml_edit::value(Array::from_iter(muted));
     }
     write_atomically(path.canonicalize().as_ref().unwrap_or(path), document.to_string().as_bytes())
 }

@@ -40,9 +40,7 @@ pub fn run(project: &Project, args: &Args) -> Result<Exit> {
     }
     for settings in &files {
         settings.save()?;
-        if settings.location.scope != Scope::User {
-            Exclusion::of(project, &settings.location).map(Exclusion::remove).transpose()?;
-        }
+        Exclusion::of(project, &settings.location).map_or(Ok(()), Exclusion::remove)?;
         if settings.is_changed() {
             say(format_args!("{} nunchi from {}.", paint(GOOD, "Removed"), plain(&settings.location.name)));
         }

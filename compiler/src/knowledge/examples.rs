@@ -1,20 +1,16 @@
 //! Runs the examples of every lexicon and catalogue entry.
 
-use super::lexicon::Sense;
-use super::phrases;
-use super::{Additions, Knowledge, Topic, data, lower};
+use super::{Knowledge, Sense, Topic, data, lower, phrases};
 use crate::pipeline::binding::{Calls, Condition, Target};
 use crate::pipeline::lower::Lowering;
 use crate::pipeline::verify::{Probe, example_actions};
 use nunchi_runtime::lockfile::{Rule, Trigger};
 
-fn knowledge() -> Knowledge {
-    Knowledge::load(&Additions::default(), |command, _| command.to_owned()).unwrap()
-}
-
 fn check(name: &str, examples: [&Vec<String>; 2], faults: &mut Vec<String>, holds: impl Fn(&str, bool) -> bool) {
     for (examples, wanted) in examples.into_iter().zip([true, false]) {
-        faults.extend(examples.is_empty().then(|| format!("{name} lacks examples")));
+        if examples.is_empty() {
+            faults.push(format!("{name} lacks examples"));
+        }
         let wrong = examples.iter().filter(|example| holds(example, wanted) != wanted);
         faults.extend(wrong.map(|example| format!("{name} {} {example:?}", if wanted { "misses" } else { "catches" })));
     }
@@ -22,7 +18,7 @@ fn check(name: &str, examples: [&Vec<String>; 2], faults: &mut Vec<String>, hold
 
 #[test]
 fn every_lexicon_entry_catches_and_leaves_its_examples() {
-    let knowledge = knowledge();
+    let knowledge = Knowledge::built_in().unwrap();
     let mut faults = Vec::new();
     for (lexicon, (code, _)) in knowledge.lexicons.iter().zip(data::LEXICONS) {
         let (cues, topics) = lexicon.entries().unwrap();
@@ -62,7 +58,7 @@ fn triggers(topic: &Topic, to_catch: bool, knowledge: &Knowledge) -> Vec<Trigger
 
 #[test]
 fn every_catalogue_entry_catches_and_leaves_its_examples() {
-    let knowledge = knowledge();
+    let knowledge = Knowledge::built_in().unwrap();
     assert_eq!(knowledge.by_id.len(), knowledge.topics.len(), "an id is used twice");
     let mut faults = Vec::new();
     for topic in knowledge.topics.iter().filter(|topic| !triggers(topic, true, &knowledge).is_empty()) {

@@ -1,7 +1,6 @@
 //! The words of one language, and how they are found in a text.
 
-pub(super) use super::cue::Sense;
-use super::cue::{Cue, Meaning, Reach};
+use super::cue::{Cue, Meaning, Reach, Sense};
 use super::letters::Letters;
 use super::phrases::Phrases;
 use anyhow::{Context, Result};
@@ -15,9 +14,8 @@ pub fn lower(text: &str) -> String {
     if text.is_ascii() {
         return text.to_ascii_lowercase();
     }
-    text.chars()
-        .map(|c| c.to_lowercase().next().filter(|small| small.len_utf8() == c.len_utf8()).unwrap_or(c))
-        .collect()
+    let small = |c: char| c.to_lowercase().next().filter(|small| small.len_utf8() == c.len_utf8());
+    text.chars().map(|c| small(c).unwrap_or(c)).collect()
 }
 
 /// Its words are read only once a text needs them, which keeps `compile` quick.
@@ -100,13 +98,10 @@ impl Lexicon {
     pub(super) fn phrases(&self, ids: &HashMap<String, usize>) -> Option<&Phrases> {
         let build = || {
             let (cues, topics) = self.entries().ok()?;
-            let cues = cues
-                .iter()
-                .filter_map(|entry| Some((entry, Sense::Cue(Cue { means: entry.means?, reach: entry.reach }))));
-            let topics = topics.iter().map(|(id, entry)| (entry, Sense::Topic(ids.get(id).copied())));
-            let words = cues
-                .chain(topics)
-                .flat_map(|(entry, sense)| entry.words.iter().map(move |word| (word.as_str(), sense)));
+            let cue = |entry: &Entry| Some(Sense::Cue(Cue { means: entry.means?, reach: entry.reach }));
+            let cues = cues.iter().filter_map(|entry| Some((&entry.words, cue(entry)?)));
+            let topics = topics.iter().map(|(id, entry)| (&entry.words, Sense::Topic(ids.get(id).copied())));
+            let words = cues.chain(topics).flat_map(|(all, sense)| all.iter().map(move |word| (word.as_str(), sense)));
             Some(Phrases::new(words, &self.word_letters))
         };
         self.phrases.get_or_init(build).as_ref()

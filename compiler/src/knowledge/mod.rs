@@ -20,6 +20,7 @@ use letters::Letters;
 use lexicon::Lexicon;
 use nunchi_runtime::lockfile::pattern_name;
 use phrases::Phrases;
+use std::cell::OnceCell;
 use std::collections::{BTreeMap, HashMap};
 use std::ops::Range;
 
@@ -47,10 +48,9 @@ pub struct Knowledge {
     by_program: HashMap<String, Option<usize>>,
     /// The words that are the same in every language.
     names: Phrases,
-    signs: std::cell::OnceCell<Phrases>,
+    signs: OnceCell<Phrases>,
     lexicons: Vec<Lexicon>,
     word_letters: Letters,
-    by_spelling: HashMap<String, usize>,
     /// The lexicon that each marker belongs to.
     markers: HashMap<&'static str, usize>,
 }
@@ -70,6 +70,11 @@ pub enum Word<'k> {
 impl Knowledge {
     pub fn load(additions: &Additions, command_pattern: impl Fn(&str, &Facts) -> String) -> Result<Self> {
         Self::with_lexicons(data::LEXICONS, additions, command_pattern)
+    }
+
+    /// Without any project's additions.
+    pub fn built_in() -> Result<Self> {
+        Self::load(&Additions::default(), |command, _| command.to_owned())
     }
 
     fn with_lexicons(
@@ -94,41 +99,21 @@ impl Knowledge {
                 _ => {}
             }
         }
-        let names = topics
-            .iter()
-            .enumerate()
-            .flat_map(|(index, topic)| topic.names.iter().map(move |name| (name.as_str(), Sense::Topic(Some(index)))));
-        let names = Phrases::new(names, &word_letters);
-        let markers = lexicons
-            .iter()
-            .enumerate()
-            .flat_map(|(index, lexicon)| lexicon.markers.iter().map(move |word| (*word, index)));
-        let spellings = topics.iter().enumerate().flat_map(|(index, topic)| {
-            topic.activity().into_iter().flat_map(|activity| &activity.spellings).map(move |span| (span.clone(), index))
-        });
-        let (markers, by_spelling, signs) = (markers.collect(), spellings.collect(), Default::default());
-        let mut patterns = BTreeMap::new();
-        for topic in &topics {
-            let own = topic
-                .patterns(&facts)
-                .into_iter()
-                .filter(|(_, pattern)| !pattern.is_empty() && pattern_name(pattern).is_none());
-            patterns.extend(own.map(|(ending, pattern)| (topic.id.clone() + ending, pattern)));
+        let (mut names, mut patterns) = (Vec::new(), BTreeMap::new());
+        for (index, topic) in topics.iter().enumerate() {
+            names.extend(topic.names.iter().map(|name| (name.as_str(), Sense::Topic(Some(index)))));
+            for (ending, pattern) in topic.patterns(&facts) {
+                if !pattern.is_empty() && pattern_name(&pattern).is_none() {
+                    patterns.insert(topic.id.clone() + ending, pattern);
+                }
+            }
         }
-        Ok(Self {
-            facts,
-            limits,
-            patterns,
-            by_id,
-            by_program,
-            by_spelling,
-            names,
-            signs,
-            markers,
-            lexicons,
-            word_letters,
-            topics,
-        })
+        let (names, signs) = (Phrases::new(names, &word_letters), OnceCell::new());
+        let mut markers = HashMap::new();
+        for (index, lexicon) in lexicons.iter().enumerate() {
+            markers.extend(lexicon.markers.iter().map(|word| (*word, index)));
+        }
+        Ok(Self { facts, limits, patterns, topics, by_id, by_program, names, signs, lexicons, word_letters, markers })
     }
 
     pub fn topics(&self) -> &[Topic] {
@@ -145,11 +130,16 @@ impl Knowledge {
 
     /// The activity that a code span spells out whole.
     pub fn spelled(&self, span: &str) -> Option<&Topic> {
-        self.by_spelling.get(span).map(|index| &self.topics[*index])
+        self.topics.iter().rfind(|topic| topic.activity().is_some_and(|own| own.spellings.iter().any(|s| s == span)))
     }
 
     pub fn is_program(&self, name: &str) -> bool {
         self.by_program.contains_key(name)
+    }
+
+    /// Unlike `find` or `make`, which are everyday words too.
+    pub fn is_surely_program(&self, name: &str) -> bool {
+        self.is_program(name) && !self.facts.ambiguous.iter().any(|word| word == name)
     }
 
     /// The concepts that have one of their plain signs in this code.
@@ -157,10 +147,8 @@ impl Knowledge {
         let signs = self.signs.get_or_init(|| {
             let signs = self.topics.iter().enumerate().flat_map(|(index, topic)| {
                 let text = if let Class::Concept(concept) = &topic.class { concept.text.as_str() } else { "" };
-                let plain = text
-                    .split('|')
-                    .filter(|sign| sign.len() > 4)
-                    .map(|sign| sign.trim_end_matches(r"\(").trim_start_matches(r"\."));
+                let long = text.split('|').filter(|sign| sign.len() > 4);
+                let plain = long.map(|sign| sign.trim_end_matches(r"\(").trim_start_matches(r"\."));
                 plain.map(move |sign| (sign, Sense::Topic(Some(index))))
             });
             Phrases::new(signs, &self.word_letters)

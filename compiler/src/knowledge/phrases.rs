@@ -32,13 +32,13 @@ pub(super) struct Phrases {
 }
 
 impl Phrases {
-    pub(super) fn new<'a>(words: impl Iterator<Item = (&'a str, Sense)>, word_letters: &Letters) -> Self {
+    pub(super) fn new<'a>(words: impl IntoIterator<Item = (&'a str, Sense)>, word_letters: &Letters) -> Self {
         let edge = |c: Option<char>| match c {
             Some('*') => Edge::Open,
             Some('^' | '$') => Edge::Clause,
             _ => Edge::Word,
         };
-        let phrases = words.map(|(word, sense)| Phrase {
+        let phrases = words.into_iter().map(|(word, sense)| Phrase {
             literal: word.trim_start_matches(['^', '*']).trim_end_matches(['$', '*']).into(),
             sense,
             edges: [edge(word.chars().next()), edge(word.chars().next_back())],

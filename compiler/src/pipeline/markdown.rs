@@ -1,6 +1,6 @@
 //! A document as a tree of blocks that know their lines.
 
-use nunchi_runtime::document::{Document, Shape};
+use nunchi_runtime::document::{Document, Line, Shape};
 use pulldown_cmark::{CodeBlockKind, Event, OffsetIter, Options, Parser, Tag, TagEnd};
 use std::ops::Range;
 
@@ -42,13 +42,8 @@ impl Markdown {
         let (mut text, mut starts) = (String::new(), Vec::new());
         for (number, line) in document.lines.iter().enumerate().filter(|(_, line)| line.shape != Shape::Hidden) {
             starts.push((text.len(), number));
-            // A tag on a line of its own, such as `<rules>`, would turn the Markdown below it into raw HTML.
-            let bare = line.text.trim();
-            let is_tag = line.shape == Shape::Prose
-                && bare.starts_with('<')
-                && bare.find('>') == Some(bare.len() - 1)
-                && !bare.contains("//");
-            text.extend([if is_tag || line.shape == Shape::Rule { "" } else { &line.text }, "\n"]);
+            let is_blanked = is_lone_tag(line) || line.shape == Shape::Rule;
+            text.extend([if is_blanked { "" } else { &line.text }, "\n"]);
         }
         Self { text, starts }
     }
@@ -79,15 +74,11 @@ impl Markdown {
         let (mut flattened, mut struck) = (0, false);
         while let Some((event, range)) = events.next() {
             let piece = match event {
-                Event::Start(
-                    tag @ (Tag::Emphasis | Tag::Strong | Tag::Strikethrough | Tag::Link { .. } | Tag::Image { .. }),
-                ) => {
+                Event::Start(tag) if is_inline(tag.to_end()) => {
                     struck |= tag == Tag::Strikethrough;
                     String::new()
                 }
-                Event::End(
-                    end @ (TagEnd::Emphasis | TagEnd::Strong | TagEnd::Strikethrough | TagEnd::Link | TagEnd::Image),
-                ) => {
+                Event::End(end) if is_inline(end) => {
                     struck &= end != TagEnd::Strikethrough;
                     String::new()
                 }
@@ -142,6 +133,19 @@ impl Markdown {
             _ => Content::Paragraph(text()),
         }
     }
+}
+
+/// A tag on a line of its own, such as `<rules>`, would turn the Markdown below it into raw HTML.
+pub(super) fn is_lone_tag(line: &Line) -> bool {
+    let text = line.text.trim();
+    line.shape == Shape::Prose
+        && text.starts_with('<')
+        && text.find('>') == Some(text.len() - 1)
+        && !text.contains("//")
+}
+
+fn is_inline(tag: TagEnd) -> bool {
+    matches!(tag, TagEnd::Emphasis | TagEnd::Strong | TagEnd::Strikethrough | TagEnd::Link | TagEnd::Image)
 }
 
 impl Block {

@@ -1,6 +1,6 @@
 //! Keeps a personal settings file out of git through `info/exclude`, which is itself never committed.
 
-use super::Location;
+use super::{Location, Scope};
 use crate::project::{Project, write_atomically};
 use anyhow::{Context, Result};
 use std::fs;
@@ -35,8 +35,11 @@ pub struct Exclusion {
 }
 
 impl Exclusion {
-    /// Nothing outside a repository.
+    /// Nothing outside a repository, or for the user's own settings.
     pub fn of(project: &Project, settings: &Location) -> Option<Self> {
+        if settings.scope == Scope::User {
+            return None;
+        }
         let file = project.root.join(ask(project, &["rev-parse", "--git-path", "info/exclude"])?);
         let escape = |c: char| if r"*?[\".contains(c) { format!(r"\{c}") } else { c.to_string() };
         let prefix: String = ask(project, &["rev-parse", "--show-prefix"])?.chars().map(escape).collect();
@@ -51,10 +54,8 @@ impl Exclusion {
             return Ok(());
         }
         let is_ended = text.is_empty() || text.ends_with('\n');
-        write_atomically(
-            &file,
-            if is_ended { format!("{text}{lines}\n") } else { format!("{text}\n{lines}") }.as_bytes(),
-        )
+        let text = if is_ended { format!("{text}{lines}\n") } else { format!("{text}\n{lines}") };
+        write_atomically(&file, text.as_bytes())
     }
 
     pub fn remove(self) -> Result<()> {

@@ -3,7 +3,7 @@
 use super::settings::{self, Part, Settings};
 use super::{Location, Scope};
 use anyhow::{Context, Result};
-use jsonc_parser::cst::{CstNode, CstObject};
+use jsonc_parser::cst::{CstNode, CstObject, CstObjectProp};
 use nunchi_runtime::files;
 use nunchi_runtime::host::Host;
 use serde_json::{Value, json};
@@ -58,11 +58,10 @@ impl Hooks {
     }
 
     fn running(host: Host, command: String) -> Self {
+        let milliseconds = TIMEOUT_SECONDS * 1000;
         let handler = match host {
             Host::Claude | Host::Codex => json!({ "type": "command", "command": command, "timeout": TIMEOUT_SECONDS }),
-            Host::Gemini => {
-                json!({ "type": "command", "name": "nunchi", "command": command, "timeout": TIMEOUT_SECONDS * 1000 })
-            }
+            Host::Gemini => json!({ "type": "command", "name": "nunchi", "command": command, "timeout": milliseconds }),
         };
         Self { host, handler }
     }
@@ -110,8 +109,8 @@ impl Part for Hooks {
                 }
             }
         }
-        if let Some(emptied) = settings.get("hooks").filter(|_| taken && settings::is_bare(events)) {
-            emptied.remove();
+        if taken && settings::is_bare(events) {
+            settings.get("hooks").into_iter().for_each(CstObjectProp::remove);
         }
         taken
     }

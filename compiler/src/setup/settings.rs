@@ -127,7 +127,9 @@ impl<'a> Settings<'a> {
             None => {
                 fs::remove_file(&self.target).with_context(|| format!("cannot remove {}", self.location.name))?;
                 // This fails, as it should, on a folder that holds anything else.
-                let _ = self.location.path.parent().filter(|_| !self.keeps_folder).map(fs::remove_dir);
+                if !self.keeps_folder {
+                    let _ = self.location.path.parent().map(fs::remove_dir);
+                }
             }
         }
         for (part, original) in &self.originals {
@@ -216,12 +218,10 @@ pub fn is_bare(container: impl Into<CstNode>) -> bool {
 pub fn input(value: &Value) -> CstInputValue {
     match value {
         Value::Null => CstInputValue::Null,
-        Value::Bool(value) => CstInputValue::Bool(*value),
+        Value::Bool(value) => (*value).into(),
         Value::Number(value) => CstInputValue::Number(value.to_string()),
-        Value::String(value) => CstInputValue::String(value.clone()),
-        Value::Array(values) => CstInputValue::Array(values.iter().map(input).collect()),
-        Value::Object(map) => {
-            CstInputValue::Object(map.iter().map(|(key, value)| (key.clone(), input(value))).collect())
-        }
+        Value::String(value) => value.as_str().into(),
+        Value::Array(values) => Vec::from_iter(values.iter().map(input)).into(),
+        Value::Object(map) => Vec::from_iter(map.iter().map(|(key, value)| (key.clone(), input(value)))).into(),
     }
 }

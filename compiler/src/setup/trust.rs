@@ -36,9 +36,7 @@ pub fn steps_left(project: &Project, settings: &Location) -> Vec<&'static str> {
             let folders: Value = serde_json::from_str(&record("trustedFolders.json")).unwrap_or_default();
             let covers = |(folder, level): (String, Value)| match level.as_str() {
                 Some("TRUST_FOLDER") => project.root.starts_with(&folder),
-                Some("TRUST_PARENT") => {
-                    Path::new(&folder).parent().is_some_and(|above| project.root.starts_with(above))
-                }
+                Some("TRUST_PARENT") => Path::new(&folder).parent().is_some_and(|up| project.root.starts_with(up)),
                 _ => false,
             };
             if !entries(&folders).any(covers) {

@@ -46,15 +46,12 @@ pub fn run(project: &Project, args: &Args) -> Result<Exit> {
 
 pub(crate) fn write_and_summarise(project: &Project) -> Result<Compilation> {
     let (compilation, personal) = write(project)?;
-    if !compilation.lockfile.rules.is_empty() || !compilation.sources.is_empty() {
+    if !is_empty(&compilation) {
         summary::print(&compilation);
     }
     for private in personal.iter().filter(|private| !private.sources.is_empty()) {
-        terminal::say(format_args!(
-            "\nFor you alone, outside the checkout: {} from {}.",
-            count(private.lockfile.rules.len(), "rule"),
-            terminal::plain(&private.sources[0].name)
-        ));
+        let (rules, source) = (count(private.lockfile.rules.len(), "rule"), terminal::plain(&private.sources[0].name));
+        terminal::say(format_args!("\nFor you alone, outside the checkout: {rules} from {source}."));
         summary::print_blocks(private);
     }
     Ok(compilation)
@@ -65,19 +62,17 @@ fn write(project: &Project) -> Result<(Compilation, Vec<Compilation>)> {
     let old = existing(project)?;
     let mut compilation = pipeline::compile(project)?;
     let personal = pipeline::compile_personal(project, &compilation)?;
-    let is_empty = compilation.sources.is_empty() && compilation.lockfile.rules.is_empty();
-    if is_empty && (old.is_some() || personal.iter().all(|(_, private)| private.is_none())) {
+    if is_empty(&compilation) && (old.is_some() || personal.iter().all(|(_, private)| private.is_none())) {
         return Err(no_documents(project, &compilation));
     }
-    compilation
-        .warnings
-        .extend(upgrade::warnings(&lockfile::read(old.as_deref().unwrap_or_default()).0, &compilation.lockfile));
+    let (replaced, _) = lockfile::read(old.as_deref().unwrap_or_default());
+    compilation.warnings.extend(upgrade::warnings(&replaced, &compilation.lockfile));
     // A mute is tied to its passage while the old ids still say which that is, and again once they have changed.
     mute::tie_to_passages(project);
     if let Some(config) = &compilation.upgraded_config {
         write_atomically(&project.root.join(CONFIG), config.as_bytes())?;
     }
-    if !is_empty && old.is_none_or(|old| old != compilation.text) {
+    if !is_empty(&compilation) && old.is_none_or(|old| old != compilation.text) {
         write_atomically(&project.root.join(LOCKFILE), compilation.text.as_bytes())?;
     }
     for (path, private) in &personal {
@@ -102,10 +97,13 @@ fn write(project: &Project) -> Result<(Compilation, Vec<Compilation>)> {
     Ok((compilation, personal))
 }
 
+fn is_empty(compilation: &Compilation) -> bool {
+    compilation.sources.is_empty() && compilation.lockfile.rules.is_empty()
+}
+
 fn no_documents(project: &Project, compilation: &Compilation) -> anyhow::Error {
     compilation.warnings.iter().for_each(terminal::warn);
-    let or_delete =
-        if project.root.join(LOCKFILE).exists() { format!(", or delete {LOCKFILE}") } else { String::new() };
+    let or_delete = if project.root.join(LOCKFILE).exists() { &format!(", or delete {LOCKFILE}") } else { "" };
     anyhow::anyhow!(
         "there is no rule document in {}; write a CLAUDE.md or AGENTS.md, or name one under `include` in {CONFIG}{or_delete}",
         project.root.display()
@@ -125,7 +123,7 @@ fn existing(project: &Project) -> Result<Option<String>> {
 fn check(project: &Project, args: &Args) -> Result<Exit> {
     let old = existing(project)?;
     let compilation = pipeline::compile(project)?;
-    if compilation.sources.is_empty() && compilation.lockfile.rules.is_empty() {
+    if is_empty(&compilation) {
         return Err(no_documents(project, &compilation));
     }
     compilation.warnings.iter().for_each(terminal::warn);

@@ -19,10 +19,6 @@ impl Compilation {
         self.rules().filter(|(_, made)| made.doubts.iter().any(|doubt| matches!(doubt, Doubt::Consent(_))))
     }
 
-    fn with_strength(&self, strength: Strength) -> usize {
-        self.lockfile.rules.iter().filter(|rule| rule.strength == strength).count()
-    }
-
     /// The passages that stay always-on, and the procedures.
     fn always_on(&self) -> (usize, usize) {
         let reasons = || self.outcomes.iter().filter_map(|outcome| outcome.always_on);
@@ -32,22 +28,17 @@ impl Compilation {
 }
 
 pub fn print(compilation: &Compilation) {
-    let by_strength =
-        Strength::STRONGEST_FIRST.into_iter().map(|strength| (compilation.with_strength(strength), strength));
-    let by_strength: Vec<String> =
-        by_strength.filter(|(rules, _)| *rules > 0).map(|(rules, strength)| format!("{rules} {strength}")).collect();
-    let (rules, documents) =
-        (count(compilation.lockfile.rules.len(), "rule"), count(compilation.sources.len(), "document"));
+    let rules = &compilation.lockfile.rules;
+    let tally = |strength| (rules.iter().filter(|rule| rule.strength == strength).count(), strength);
+    let tallies = Strength::STRONGEST_FIRST.map(tally).into_iter().filter(|(number, _)| *number > 0);
+    let by_strength: Vec<String> = tallies.map(|(number, strength)| format!("{number} {strength}")).collect();
+    let (rules, documents) = (count(rules.len(), "rule"), count(compilation.sources.len(), "document"));
     let detail = if by_strength.is_empty() { String::new() } else { format!(": {}", by_strength.join(", ")) };
     say(format_args!("{} has {rules} from {documents}{detail}.", paint(STRONG, LOCKFILE)));
-    match compilation.always_on() {
-        (0, 0) => {}
-        (always, 0) => say(format_args!("Always-on, with no trigger: {}.", count(always, "passage"))),
-        (always, steps) => say(format_args!(
-            "Always-on, with no trigger: {}, and {} that could be a skill.",
-            count(always, "passage"),
-            count(steps, "step")
-        )),
+    let (always, steps) = compilation.always_on();
+    if always + steps > 0 {
+        let skill = if steps > 0 { &format!(", and {} that could be a skill", count(steps, "step")) } else { "" };
+        say(format_args!("Always-on, with no trigger: {}{skill}.", count(always, "passage")));
     }
     print_blocks(compilation);
     let unbound = compilation.unbound().map(|outcome| entry(&outcome.source, outcome.lines.start, &outcome.text));
@@ -64,20 +55,20 @@ pub fn print_blocks(compilation: &Compilation) {
         say(format_args!("\n{}", paint(STRONG, "Refused every time:")));
     }
     for (rule, made) in blocks {
-        say(format_args!(
-            "  {}  {}",
-            paint(BAD, &rule.id),
-            paint(FAINT, format_args!("{}:{}", made.file, made.line + 1))
-        ));
+        say(format_args!("  {}  {}", paint(BAD, &rule.id), place(&made.file, made.line)));
         rule.text.iter().flat_map(|run| run.lines()).for_each(|line| say(format_args!("    {}", plain(line))));
         say(format_args!("    {}", paint(FAINT, format_args!("↳ {}", rule.applies_to()))));
     }
 }
 
+fn place(source: &str, line: usize) -> String {
+    paint(FAINT, format_args!("{source}:{}", line + 1))
+}
+
 fn entry(source: &str, line: usize, text: &str) -> String {
     let text = text.split_whitespace().collect::<Vec<_>>().join(" ");
     let cut = text.char_indices().nth(90).map_or(text.clone(), |(at, _)| format!("{}…", &text[..at]));
-    format!("{}  {}", paint(FAINT, format_args!("{source}:{}", line + 1)), plain(cut))
+    format!("{}  {}", place(source, line), plain(cut))
 }
 
 fn list(title: &str, entries: Vec<String>) {

@@ -7,6 +7,10 @@ fn is_older(old: &Lockfile) -> bool {
     (1..VERSION).contains(&old.preamble.version)
 }
 
+pub(super) fn is_same_passage(a: &Rule, b: &Rule) -> bool {
+    (&a.source, &a.section, &a.text) == (&b.source, &b.section, &b.text)
+}
+
 /// Why the file is out of date although no document may have changed.
 pub(super) fn cause(old: &Lockfile) -> Option<String> {
     let (was, now) = (old.preamble.version, VERSION);
@@ -22,19 +26,11 @@ pub(super) fn warnings(old: &Lockfile, new: &Lockfile) -> Vec<String> {
          an older hook enforces none of its rules, and only says that the file is too new"
     )];
     for block in old.rules.iter().filter(|rule| rule.strength == Strength::Block) {
-        let is_same =
-            |rule: &&Rule| (&rule.source, &rule.section, &rule.text) == (&block.source, &block.section, &block.text);
-        if let Some(now) = new
-            .rules
-            .iter()
-            .filter(is_same)
-            .max_by_key(|rule| rule.strength)
-            .filter(|now| now.strength < block.strength)
-        {
-            let why = if now.why.is_empty() { String::new() } else { format!(" ({})", now.why) };
+        let strongest = new.rules.iter().filter(|rule| is_same_passage(rule, block)).max_by_key(|rule| rule.strength);
+        if let Some(Rule { id, strength, why, .. }) = strongest.filter(|now| now.strength < block.strength) {
+            let why = if why.is_empty() { String::new() } else { format!(" ({why})") };
             warnings.push(format!(
-                "{} was a block and is now {}{why}; the word `block` in a correction restores it",
-                now.id, now.strength
+                "{id} was a block and is now {strength}{why}; the word `block` in a correction restores it"
             ));
         }
     }

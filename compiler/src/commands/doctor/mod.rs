@@ -4,6 +4,7 @@ pub(super) mod command;
 mod registration;
 mod round_trip;
 
+use super::mute;
 use crate::pipeline::{self, Compilation};
 use crate::project::Project;
 use crate::setup::hooks::{self, HOOK, INSTALL};
@@ -12,10 +13,8 @@ use crate::setup::slimming::{Plan, Slimming};
 use crate::setup::{self, Location, Scope};
 use crate::terminal::count;
 use anyhow::Result;
-use nunchi_runtime::files;
 use nunchi_runtime::host::{Host, claude};
-use nunchi_runtime::places::{self, LOCKFILE};
-use nunchi_runtime::preferences::Preferences;
+use nunchi_runtime::places::LOCKFILE;
 use serde::Serialize;
 use std::fmt::Display;
 use std::path::Path;
@@ -115,14 +114,10 @@ fn state(project: &Project) -> Check {
 }
 
 fn preferences(project: &Project) -> Option<Check> {
-    match Preferences::load(&project.places) {
+    match mute::load(project).map(Vec::from_iter) {
         Err(fault) => Some(problem("preferences", fault, "correct the file, or remove it")),
-        Ok(mut preferences) => {
-            let muted =
-                Vec::from_iter(preferences.muted.remove(&files::slashes(&places::main_checkout(&project.root)))?);
-            (!muted.is_empty())
-                .then(|| note("preferences", format!("muted: {}", muted.join(", ")), "`nunchi unmute ID`"))
-        }
+        Ok(muted) if muted.is_empty() => None,
+        Ok(muted) => Some(note("preferences", format!("muted: {}", muted.join(", ")), "`nunchi unmute ID`")),
     }
 }
 
@@ -134,22 +129,21 @@ fn mode() -> Option<Check> {
 fn slimming(project: &Project, compilation: Option<&Compilation>) -> Option<Check> {
     let files = Settings::open_all(project, Host::Claude).ok()?;
     let local = Settings::open(project, Location::of(project, Host::Claude, Scope::Local)).ok()?;
-    let fault = |detail: &dyn Display| {
-        Some(problem("slim", detail, "run `nunchi slim --write` again, or `nunchi slim --undo`"))
-    };
+    let again = "run `nunchi slim --write` again, or `nunchi slim --undo`";
     let slimming = match Slimming::recorded(&local) {
         Ok(slimming) => slimming?,
         Err(error) => return Some(problem("slim", error, "upgrade nunchi")),
     };
     if claude::slimmed(&project.root) != slimming.slimmed {
-        return fault(&"the exclusions no longer name the slimmed documents, as when a checkout is moved");
+        let detail = "the exclusions no longer name the slimmed documents, as when a checkout is moved";
+        return Some(problem("slim", detail, again));
     }
     if !hooks::runs_in_every_folder(&files) {
         let detail = "documents are excluded, but the hook that stands in for them does not run in every folder";
         return Some(problem("slim", detail, "run `nunchi init`, or `nunchi slim --undo`"));
     }
     match Plan::new(project, compilation?, &files).flaw_in(&slimming) {
-        Some(flaw) => fault(&flaw),
+        Some(flaw) => Some(problem("slim", flaw, again)),
         None => Some(ok("slim", format!("{} slimmed, and nothing is lost", count(slimming.slimmed.len(), "document")))),
     }
 }

@@ -16,9 +16,7 @@ pub fn check(project: &Project, host: Host, binary: Option<&Path>) -> Vec<Check>
     for location in Location::all(project, host) {
         match Settings::open(project, location) {
             Ok(settings) => files.push(settings),
-            Err(error) => {
-                checks.push(problem("settings", error, "see to that file; the host cannot rely on it either"))
-            }
+            Err(why) => checks.push(problem("settings", why, "see to that file; the host cannot rely on it either")),
         }
     }
     let init = setup::command_line("init", host);
@@ -87,13 +85,11 @@ fn is_hidden(project: &Project, settings: &Location) -> bool {
 }
 
 fn fix_for_doubling(files: &[Settings], registrations: &[Registration], host: Host) -> String {
-    let uninstall = setup::command_line("uninstall", host);
+    let [init, uninstall] = ["init", "uninstall"].map(|verb| setup::command_line(verb, host));
     let scopes: Vec<Scope> = registrations.iter().map(|one| one.location.scope).collect();
     match &scopes[..] {
         _ if hooks::has_plugin(files) => format!("keep one: run `{uninstall}`, or `claude plugin uninstall nunchi`"),
         [Scope::Local, Scope::Shared] => "run `nunchi init`, which makes the two alike so that they run once".into(),
-        _ => {
-            format!("run `{uninstall}`, then `{}` with the one scope that you want", setup::command_line("init", host))
-        }
+        _ => format!("run `{uninstall}`, then `{init}` with the one scope that you want"),
     }
 }

@@ -35,9 +35,9 @@ pub fn run(project: &Project, args: &Args) -> Result<Exit> {
     let from = match (&args.from, &last) {
         (Some(written), _) => {
             let path = files::resolve(&project.dir, written);
-            files::slashes(
-                path.strip_prefix(root).ok().with_context(|| format!("{written} is outside the repository"))?,
-            )
+            let inside =
+                path.strip_prefix(root).ok().with_context(|| format!("{written} is outside the repository"))?;
+            files::slashes(inside)
         }
         (None, Some(last)) => last.from.clone(),
         (None, None) => export::default_source(root)?.to_owned(),

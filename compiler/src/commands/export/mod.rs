@@ -104,9 +104,8 @@ fn slimmed(sources: &[Source], rules: &[Rule]) -> String {
     // These hosts have other tools than Claude Code, so a trigger that names one may never fire there.
     // And Gemini CLI announces no subagent, so a pin reaches one only through this file.
     let is_unsure = |rule: &&Rule| {
-        rule.pin
-            || !rule.under.is_empty()
-            || rule.triggers.iter().any(|trigger| matches!(trigger.on, Kind::Tool | Kind::Brief))
+        let names_tool = rule.triggers.iter().any(|trigger| matches!(trigger.on, Kind::Tool | Kind::Brief));
+        names_tool || rule.pin || !rule.under.is_empty()
     };
     let kept: HashSet<_> = rules.iter().filter(is_unsure).map(|rule| &rule.text).collect();
     let remainder = |source: &Source| {

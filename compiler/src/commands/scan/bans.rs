@@ -2,7 +2,7 @@
 
 use super::lines::{self, Hunk};
 use super::{Finding, Status};
-use crate::knowledge::{Additions, Knowledge, Meaning, Trait, Word, lower};
+use crate::knowledge::{Knowledge, Meaning, Trait, Word, lower};
 use crate::pipeline::lock;
 use anyhow::Result;
 use nunchi_runtime::action::Action;
@@ -118,7 +118,7 @@ pub fn excuse_generated(on_paths: Vec<(&Rule, String)>) -> Result<Vec<Finding>> 
     if on_paths.is_empty() {
         return Ok(Vec::new());
     }
-    let knowledge = Knowledge::load(&Additions::default(), |command, _| command.to_owned())?;
+    let knowledge = Knowledge::built_in()?;
     let kinds =
         Vec::from_iter(knowledge.with(Trait::MadeByTools).filter_map(|kind| knowledge.pattern(&kind.id))).join("|");
     let made_by_tools = pattern::build(&kinds).map_err(anyhow::Error::msg)?;

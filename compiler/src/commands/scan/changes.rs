@@ -116,15 +116,12 @@ fn listed(git: &Git, what: &[&str]) -> Result<Vec<Change>> {
     let mut changes = Vec::new();
     while let (Some(header), Some(path)) = (fields.next(), fields.next()) {
         let header = String::from_utf8_lossy(header);
-        if let [old_mode, new_mode, old, new, status] =
-            header.trim_start_matches(':').split(' ').collect::<Vec<_>>()[..]
-            && status != "U"
-        {
-            let target = if status.starts_with('R') { fields.next().unwrap_or(path) } else { path };
-            changes.push(Change {
-                old: Version::listed(path, old_mode, old),
-                new: Version::listed(target, new_mode, new),
-            });
+        let words: Vec<&str> = header.trim_start_matches(':').split(' ').collect();
+        let [old_mode, new_mode, old, new, status] = words[..] else { continue };
+        let target = if status.starts_with('R') { fields.next().unwrap_or(path) } else { path };
+        let (old, new) = (Version::listed(path, old_mode, old), Version::listed(target, new_mode, new));
+        if status != "U" {
+            changes.push(Change { old, new });
         }
     }
     Ok(changes)

@@ -84,7 +84,7 @@ pub fn scan(root: &Path, lockfile: &Lockfile, scope: &Scope) -> Result<Scan> {
             continue;
         }
         scan.files += 1;
-        if let Some(path) = old_path.filter(|_| !is_in_place) {
+        if !is_in_place && let Some(path) = old_path {
             on_paths.extend(bans.on_path(Kind::Delete, &path, false, "").into_iter().map(|rule| (rule, path.clone())));
         }
         let Some(path) = new_path else { continue };

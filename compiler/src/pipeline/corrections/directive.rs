@@ -55,12 +55,11 @@ fn check_ordinary(comment: &str) -> Result<(), Mistake> {
     let (name, rest) = comment.split_once([':', '：', ' ']).unwrap_or((comment, ""));
     let first = rest.trim_start_matches([' ', ':']).split(' ').next().unwrap_or_default();
     let is_keyword = SWITCHES.contains(&first) || Strength::named(first).is_some() || first.contains('=');
-    match is_keyword && strsim::damerau_levenshtein(&name.to_lowercase(), "nunchi") <= 1 {
-        true => {
-            Err(Mistake::new(name, "this looks like a directive, but is none", "did you mean `<!-- nunchi: … -->`?"))
-        }
-        false => Ok(()),
+    if is_keyword && strsim::damerau_levenshtein(&name.to_lowercase(), "nunchi") <= 1 {
+        let help = "did you mean `<!-- nunchi: … -->`?";
+        return Err(Mistake::new(name, "this looks like a directive, but is none", help));
     }
+    Ok(())
 }
 
 /// Words and `key=value` pairs, read as the table that `nunchi.toml` would hold.
@@ -73,18 +72,15 @@ fn parse(text: &str) -> Result<Correction, Mistake> {
     }
     while !rest.is_empty() {
         let (key, after) = rest.split_at(rest.find(|c| c == '=' || separates(c)).unwrap_or(rest.len()));
-        let after = match after.trim_start().strip_prefix('=') {
-            Some(after) => {
-                let (value, after) = split_value(key, after.trim_start())?;
-                set(&mut table, key.replace('-', "_"), value);
-                after
-            }
-            None => {
-                set_word(&mut table, key)?;
-                after
-            }
-        };
-        rest = after.trim_start_matches(separates);
+        rest = after;
+        if let Some(after) = after.trim_start().strip_prefix('=') {
+            let value;
+            (value, rest) = split_value(key, after.trim_start())?;
+            set(&mut table, key.replace('-', "_"), value);
+        } else {
+            set_word(&mut table, key)?;
+        }
+        rest = rest.trim_start_matches(separates);
     }
     table.try_into().map_err(|error: toml::de::Error| rejected(&error.to_string()))
 }
@@ -105,7 +101,7 @@ fn split_value<'a>(key: &str, text: &'a str) -> Result<(&'a str, &'a str), Mista
 /// A key that is given again makes a list.
 fn set(table: &mut Table, key: String, written: &str) {
     let is_string = !["calls", "at_least", "new"].contains(&key.as_str()) && !SWITCHES.contains(&key.as_str());
-    let value = written.parse().ok().filter(|_| !is_string).unwrap_or_else(|| Value::from(written));
+    let value = if is_string { written.into() } else { written.parse().unwrap_or_else(|_| Value::from(written)) };
     let merged = match table.remove(&key) {
         Some(Value::Array(earlier)) => [earlier, vec![value]].concat().into(),
         Some(earlier) => vec![earlier, value].into(),

@@ -80,11 +80,8 @@ pub fn rule<'k>(source: &Source, knowledge: &Knowledge, warnings: &mut Vec<Strin
         ..Rule::default()
     };
     let role = if strength > Strength::RequireRead { Role::Violation } else { Role::Occasion };
-    let target = Target {
-        role,
-        asked: Some(strength),
-        ..Target::occasion("", Calls::Triggers(triggers)).because(Reason::Named)
-    };
+    let named = Target::occasion("", Calls::Triggers(triggers)).because(Reason::Named);
+    let target = Target { role, asked: Some(strength), ..named };
     let mut binding = Binding { origin: Origin::RuleFile, targets: vec![target], can_wait: true, ..Binding::default() };
     verify::set_strengths(&mut binding);
     Ok(Some(Bound { place, file: source.name.clone(), line: 0, binding }))
@@ -108,8 +105,7 @@ fn looks_into_quotes(branch: &Branch) -> bool {
 }
 
 fn spans_commands(pattern: &str) -> bool {
-    let rests = python::outermost(pattern).map(|(at, _)| &pattern[at..]);
-    rests.into_iter().any(|rest| [r"\|", "&&", ">"].iter().any(|operator| rest.starts_with(operator)))
+    python::outermost(pattern).any(|(at, _)| [r"\|", "&&", ">"].iter().any(|sign| pattern[at..].starts_with(sign)))
 }
 
 /// The plugin searched the raw command. The hook has its wrappers, its line and its message apart.
@@ -143,7 +139,9 @@ fn on_commands(main: &Branch, knowledge: &Knowledge) -> Vec<Trigger> {
                 tail.replace(r"\s", "").trim_start_matches([' ', '(', '?', ':', '+', '\\']).starts_with('-');
             let flags = if head.starts_with("(?i)") { "(?i)" } else { "" };
             let text = valid(vec![format!("{flags}{tail}")]);
-            triggers.extend((!is_option && !text.is_empty()).then(|| Trigger { line: head.into(), text, ..command }));
+            if !is_option && !text.is_empty() {
+                triggers.push(Trigger { line: head.into(), text, ..command });
+            }
         }
         _ if names_program(pattern) => {}
         _ => {
@@ -169,7 +167,9 @@ fn on_tool(tool: &str, field: &str, main: &Branch, path: &Branch) -> Trigger {
         other => (Kind::Tool, other),
     };
     let mut base = Trigger { path: relative(&path.must), not_path: relative(&path.must_not), ..Trigger::on(kind) };
-    base.name.0.extend((!name.is_empty()).then(|| format!("^{}$", regex_syntax::escape(name))));
+    if !name.is_empty() {
+        base.name.0.push(format!("^{}$", regex_syntax::escape(name)));
+    }
     match (kind, field) {
         (Kind::Write | Kind::Read, "" | "file_path" | "notebook_path") => {
             base.path.0.extend(relative(&main.must).0);

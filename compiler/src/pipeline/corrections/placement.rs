@@ -3,6 +3,7 @@
 use crate::pipeline::passages::{Form, Passage};
 use crate::pipeline::sources::Source;
 use nunchi_runtime::document::{Document, Shape};
+use std::collections::BTreeSet;
 use std::ops::Range;
 
 pub(super) struct Layout<'a> {
@@ -11,29 +12,24 @@ pub(super) struct Layout<'a> {
     written: Vec<&'a str>,
     /// Each passage's own lines, in order.
     spans: Vec<Range<usize>>,
-    /// The first line of each run, lead-ins included, and its passage; in order.
-    runs: Vec<(usize, usize)>,
+    /// The first line of each run, lead-ins included, and its passage.
+    runs: BTreeSet<(usize, usize)>,
 }
 
 impl<'a> Layout<'a> {
     pub fn new(source: &'a Source, passages: &[Passage]) -> Self {
         let spans = passages.iter().filter(|passage| passage.form != Form::Comment).map(Passage::lines).collect();
-        let mut runs = Vec::new();
+        let mut runs = BTreeSet::new();
         for (index, passage) in passages.iter().enumerate() {
             runs.extend(passage.runs.iter().map(|run| (run.start, index)));
         }
-        runs.sort_unstable();
         Self { document: &source.document, written: source.text.lines().collect(), spans, runs }
     }
 
     /// The positions of the passages that begin in these lines, or whose lead-in does.
     pub fn passages_in(&self, lines: &Range<usize>) -> Vec<usize> {
-        let from = self.runs.partition_point(|(start, _)| *start < lines.start);
-        let within = self.runs[from..].iter().take_while(|(start, _)| *start < lines.end);
-        let mut passages: Vec<usize> = within.map(|(_, passage)| *passage).collect();
-        passages.sort_unstable();
-        passages.dedup();
-        passages
+        let within = self.runs.range((lines.start, 0)..(lines.end, 0));
+        Vec::from_iter(BTreeSet::from_iter(within.map(|(_, passage)| *passage)))
     }
 
     /// The lines that a comment on this line is about.

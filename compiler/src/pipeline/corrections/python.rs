@@ -64,7 +64,9 @@ fn branch(mut rest: String) -> Result<Branch, String> {
         rest = rest.replace(r"\{", "{").replace('{', r"\{");
     }
     pattern::build(&rest)?;
-    branch.must.0.extend((!rest.is_empty()).then_some(rest));
+    if !rest.is_empty() {
+        branch.must.0.push(rest);
+    }
     Ok(branch)
 }
 

@@ -5,6 +5,7 @@ use super::{Correction, apply};
 use crate::diagnostic::{Mistake, suggestion};
 use crate::knowledge::Knowledge;
 use crate::pipeline::bound::Bound;
+use crate::pipeline::lock::ids::slug;
 use anyhow::Result;
 use nunchi_runtime::lockfile::{Origin, Rule, Strength, ids};
 use nunchi_runtime::places::CONFIG;
@@ -74,8 +75,10 @@ fn find(id: &str, all: &[Bound]) -> Vec<usize> {
     let rule = |at: &usize, by_subjects: bool| {
         let Bound { place, binding, .. } = &all[*at];
         let subjects = binding.targets.iter().map(|target| &target.subject).chain(&binding.aliases);
-        let subjects = subjects.filter(|_| by_subjects).map(|subject| crate::pipeline::lock::ids::slug(subject));
-        let aliases = place.aliases.iter().cloned().chain(subjects).collect();
+        let mut aliases = place.aliases.clone();
+        if by_subjects {
+            aliases.extend(subjects.map(|subject| slug(subject)));
+        }
         Rule { aliases, strength: all[*at].strength(), origin: binding.origin, ..place.clone() }
     };
     let resolve = |by_subjects| ids::resolve(id, &Vec::from_iter(near.iter().map(|at| rule(at, by_subjects))));
@@ -110,9 +113,9 @@ fn only(id: &str, found: &[usize], all: &[Bound]) -> Result<usize, Mistake> {
 /// With one rule fewer, the passage's others are no longer sure to bring it in time.
 fn switch_off(all: &mut [Bound], position: usize) {
     let (file, line) = (all[position].file.clone(), all[position].line);
-    all.iter_mut()
-        .filter(|bound| (&bound.file, bound.line) == (&file, line))
-        .for_each(|bound| bound.binding.can_wait = false);
+    for bound in all.iter_mut().filter(|bound| (&bound.file, bound.line) == (&file, line)) {
+        bound.binding.can_wait = false;
+    }
     all[position].binding = Default::default();
 }
 
@@ -134,10 +137,8 @@ fn correct<'k>(
     correction.check_examples(&[bound.lower(knowledge)], knowledge)?;
     let (id, after) = (&bound.place.id, bound.strength());
     Ok(if !bound.binding.makes_rule() {
-        Some(format!(
-            "{CONFIG} corrects {}, which is always-on; name a trigger with `command` or `path`",
-            bound.location()
-        ))
+        let location = bound.location();
+        Some(format!("{CONFIG} corrects {location}, which is always-on; name a trigger with `command` or `path`"))
     } else if before > after.max(Strength::RequireRead) && correction.strength.is_none() {
         Some(format!(
             "{id} is now {after}, since its correction in {CONFIG} names a trigger and no strength; \

@@ -19,10 +19,8 @@ pub fn lockfile(rules: Vec<Rule>, knowledge: &Knowledge) -> Lockfile {
     let written = in_triggers.chain(rules.iter().flat_map(|rule| &rule.lifted_by.0).map(String::as_str));
     let names = written.flat_map(|pattern| pattern.split('|')).filter_map(lockfile::pattern_name).map(str::to_owned);
     let about = BTreeSet::from_iter(rules.iter().flat_map(|rule| rule.about.keys()));
-    let own = about
-        .iter()
-        .map(|topic| format!("{topic}-command"))
-        .filter(|name| knowledge.pattern(name) != topics::pattern(name));
+    let commands = about.iter().map(|topic| format!("{topic}-command"));
+    let own = commands.filter(|name| knowledge.pattern(name) != topics::pattern(name));
     let patterns =
         names.chain(own).filter_map(|name| Some((name.clone(), knowledge.pattern(&name)?.to_owned()))).collect();
     Lockfile { preamble: Preamble { version: lockfile::VERSION, activities, patterns, ..Preamble::default() }, rules }

@@ -29,9 +29,7 @@ fn table(text: &mut String, header: &str, content: &impl Serialize) {
     }
     for (key, value) in entries {
         let written = match (key.as_str(), &value) {
-            ("text", Value::Array(runs)) => {
-                list(runs.iter().map(|run| passage(run.as_str().unwrap_or_default())).collect())
-            }
+            ("text", Value::Array(runs)) => list(runs.iter().filter_map(Value::as_str).map(passage).collect()),
             (_, Value::Array(items)) if items.iter().all(Value::is_object) => list(items.iter().map(inline).collect()),
             _ => inline(&value),
         };
@@ -58,11 +56,8 @@ pub fn inline(value: &Value) -> String {
     match value {
         Value::String(text) => {
             let string = TomlStringBuilder::new(text);
-            string
-                .as_basic_pretty()
-                .or_else(|| string.as_literal())
-                .unwrap_or_else(|| string.as_basic())
-                .to_toml_value()
+            let unescaped = string.as_basic_pretty().or_else(|| string.as_literal());
+            unescaped.unwrap_or_else(|| string.as_basic()).to_toml_value()
         }
         Value::Array(items) => format!("[{}]", items.iter().map(inline).collect::<Vec<_>>().join(", ")),
         Value::Object(entries) => {

@@ -32,14 +32,13 @@ enum Family {
 
 /// What kind of document a path is, and the folder that it governs.
 fn classify(name: &str) -> Option<(Family, &str)> {
-    let under = |marker: &str| {
-        name.find(marker).map(|at| &name[..at]).filter(|folder| folder.is_empty() || folder.ends_with('/'))
-    };
-    let named = |file: &str| name.strip_suffix(file).filter(|folder| folder.is_empty() || folder.ends_with('/'));
+    let is_folder = |folder: &&str| folder.is_empty() || folder.ends_with('/');
+    let under = |marker: &str, ending: &str| Some(name.strip_suffix(ending)?.split_once(marker)?.0).filter(is_folder);
+    let named = |file: &str| name.strip_suffix(file).filter(is_folder);
     let families = [
-        (Family::ClaudeRules, under(".claude/rules/").filter(|_| name.ends_with(".md"))),
-        (Family::Other, under(".cursor/rules/").filter(|_| name.ends_with(".mdc") || name.ends_with(".md"))),
-        (Family::Other, under(".github/instructions/").filter(|_| name.ends_with(".instructions.md"))),
+        (Family::ClaudeRules, under(".claude/rules/", ".md")),
+        (Family::Other, under(".cursor/rules/", ".mdc").or(under(".cursor/rules/", ".md"))),
+        (Family::Other, under(".github/instructions/", ".instructions.md")),
         (Family::Other, named(".github/copilot-instructions.md").or(named(".cursorrules"))),
         (Family::ClaudeFolder, named(".claude/CLAUDE.md")),
         (Family::Claude, named("CLAUDE.md")),

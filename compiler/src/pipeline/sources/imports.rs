@@ -1,6 +1,6 @@
 //! `@path` imports, as Claude Code reads them.
 
-use crate::pipeline::markdown::Markdown;
+use crate::pipeline::markdown::{Markdown, is_lone_tag};
 use nunchi_runtime::document::{Document, Shape};
 use nunchi_runtime::files;
 use pulldown_cmark::{Event, TagEnd, TextMergeWithOffset};
@@ -52,9 +52,7 @@ pub(super) fn find(document: &Document) -> Vec<(usize, String)> {
 fn html_blocks(document: &Document) -> Vec<bool> {
     let mut inside = false;
     let lines = document.lines.iter().map(|line| {
-        let text = line.text.trim();
-        let is_tag = text.starts_with('<') && text.find('>') == Some(text.len() - 1) && !text.contains("//");
-        inside = line.shape != Shape::Blank && (inside || (is_tag && line.shape == Shape::Prose));
+        inside = line.shape != Shape::Blank && (inside || is_lone_tag(line));
         inside
     });
     lines.collect()

@@ -9,6 +9,7 @@ pub use discovery::Selection;
 pub use front_matter::FrontMatter;
 pub use imports::Import;
 
+use crate::diagnostic::File;
 use anyhow::{Result, bail};
 use nunchi_runtime::document::Document;
 use nunchi_runtime::{export, files, limits};
@@ -39,7 +40,7 @@ pub enum Loading {
     Never,
 }
 
-/// A document that is read for its own sake, not through an import.
+/// A document to be read.
 pub struct Entry {
     pub name: String,
     pub under: String,
@@ -71,22 +72,13 @@ impl Source {
     pub fn new(name: &str, text: String) -> Self {
         let document = Document::new(&text);
         let (name, front_matter) = (name.to_owned(), FrontMatter::of(&document));
-        let (under, introduction, imports) = Default::default();
-        Self {
-            name,
-            text,
-            document,
-            front_matter,
-            under,
-            loading: Loading::Never,
-            imported_by: None,
-            introduction,
-            imports,
-        }
+        let (under, imported_by, introduction, imports) = Default::default();
+        let loading = Loading::Never;
+        Self { name, text, document, front_matter, under, loading, imported_by, introduction, imports }
     }
 
-    pub fn file(&self) -> crate::diagnostic::File<'_> {
-        crate::diagnostic::File { name: &self.name, text: &self.text }
+    pub fn file(&self) -> File<'_> {
+        File { name: &self.name, text: &self.text }
     }
 }
 
@@ -98,17 +90,11 @@ pub fn of_repository(root: &Path, selection: &Selection) -> Result<Sources> {
 }
 
 pub fn read(base: &Path, entries: Vec<Entry>, audience: Audience, selection: &Selection) -> Result<Sources> {
-    let mut reader = Reader {
-        base: base.canonicalize()?,
-        audience,
-        selection,
-        sources: Sources::default(),
-        seen: HashMap::new(),
-        bytes: 0,
-    };
-    for entry in &entries {
+    let (sources, seen, bytes) = Default::default();
+    let mut reader = Reader { base: base.canonicalize()?, audience, selection, sources, seen, bytes };
+    for entry in entries {
         if let Some(name) = reader.admit(&reader.base.join(&entry.name), &entry.name)? {
-            reader.read(&name, entry, None, entry.hops)?;
+            reader.read(Entry { name, ..entry }, None, String::new())?;
         }
     }
     Ok(reader.sources)
@@ -150,12 +136,13 @@ impl Reader<'_> {
         Ok(None)
     }
 
-    fn read(&mut self, name: &str, entry: &Entry, importer: Option<(&str, String)>, hops: usize) -> Result<()> {
-        let folders = self.seen.entry(name.to_owned()).or_default();
-        if folders.iter().any(|folder| entry.under.starts_with(folder)) {
+    fn read(&mut self, entry: Entry, imported_by: Option<String>, introduction: String) -> Result<()> {
+        let Entry { name, under, loading, hops } = entry;
+        let folders = self.seen.entry(name.clone()).or_default();
+        if folders.iter().any(|folder| under.starts_with(folder)) {
             return Ok(());
         }
-        folders.push(entry.under.clone());
+        folders.push(under.clone());
         let is_first = folders.len() == 1;
         let path = self.base.join(name.trim_start_matches("~/"));
         let text = match files::read_text(&path, limits::DOCUMENT_BYTES) {
@@ -170,28 +157,21 @@ impl Reader<'_> {
                 "with {name}, the documents pass the limit of {count} files or {size} MiB; `exclude` some in nunchi.toml"
             );
         }
-        let mut source = Source { under: entry.under.clone(), loading: entry.loading, ..Source::new(name, text) };
-        match importer {
-            Some((importer, introduction)) => {
-                (source.imported_by, source.introduction) = (Some(importer.to_owned()), introduction);
-            }
-            None if source.loading == Loading::AtStart && !source.front_matter.globs().is_empty() => {
-                source.loading = Loading::Later
-            }
-            None => {}
+        let mut source = Source { under, loading, imported_by, introduction, ..Source::new(&name, text) };
+        if source.imported_by.is_none() && loading == Loading::AtStart && !source.front_matter.globs().is_empty() {
+            source.loading = Loading::Later;
         }
-        let children = self.follow(&mut source, &path, hops)?;
-        let entry =
-            Entry { name: String::new(), under: entry.under.clone(), loading: source.loading, hops: entry.hops };
+        source.imports = self.imports_of(&source, &path, hops)?;
+        let (under, loading) = (&source.under, source.loading);
+        let entry = |own: &Import| Entry { name: own.target.clone(), under: under.clone(), loading, hops: hops - 1 };
+        let introduction = |own: &Import| imports::introduction(&source.document, own.line);
+        let imported: Vec<_> = source.imports.iter().map(|own| (entry(own), introduction(own))).collect();
         if is_first { &mut self.sources.all } else { &mut self.sources.again }.push(source);
-        children
-            .into_iter()
-            .try_for_each(|(target, introduction)| self.read(&target, &entry, Some((name, introduction)), hops - 1))
+        imported.into_iter().try_for_each(|(entry, introduction)| self.read(entry, Some(name.clone()), introduction))
     }
 
-    /// Notes a document's imports, and gives each one's target and introduction.
-    fn follow(&mut self, source: &mut Source, path: &Path, hops: usize) -> Result<Vec<(String, String)>> {
-        let mut children = Vec::new();
+    fn imports_of(&mut self, source: &Source, path: &Path, hops: usize) -> Result<Vec<Import>> {
+        let mut found = Vec::new();
         for (line, written) in imports::find(&source.document) {
             let home = (self.audience == Audience::User).then_some(&self.base);
             let target = imports::target(&written, path.parent().unwrap_or(&self.base), home);
@@ -202,10 +182,9 @@ impl Reader<'_> {
             if hops == 0 {
                 self.sources.warnings.push(format!("{mention} is too many imports deep, so the host does not load it"));
             } else if let Some(target) = self.admit(&target, &mention)? {
-                children.push((target.clone(), imports::introduction(&source.document, line)));
-                source.imports.push(Import { line, written, target });
+                found.push(Import { line, written, target });
             }
         }
-        Ok(children)
+        Ok(found)
     }
 }

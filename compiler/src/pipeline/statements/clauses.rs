@@ -4,6 +4,7 @@ use super::Subject;
 use super::tokens::{Token, What};
 use crate::knowledge::{Meaning, Reach, Topic};
 use Meaning::*;
+use std::mem::replace;
 
 pub(super) const MOODS: [Meaning; 6] = [Prohibition, Discouragement, Contrast, Obligation, Advice, Permission];
 pub(super) const CIRCUMSTANCES: [Meaning; 6] = [Exception, Consent, Without, Condition, Before, After];
@@ -60,12 +61,8 @@ impl<'k> Clause<'k> {
 
     /// A ban with no verb, as in "no `any`", which could as well be a remark.
     pub fn is_terse(&self) -> bool {
-        self.is(&[Prohibition])
-            && !self.has_verb()
-            && self.cue.is_ascii()
-            && !self.cue.contains([' ', '\''])
-            && self.cue.len() <= 5
-            && !self.cue.eq_ignore_ascii_case("never")
+        let is_short = self.cue.is_ascii() && self.cue.len() <= 5 && !self.cue.contains([' ', '\'']);
+        self.is(&[Prohibition]) && !self.has_verb() && is_short && !self.cue.eq_ignore_ascii_case("never")
     }
 
     pub fn has_verb(&self) -> bool {
@@ -89,24 +86,20 @@ impl<'k> Clause<'k> {
 pub(super) fn clauses<'k>(text: &str, tokens: &[Token<'k>], segment: usize) -> Vec<Clause<'k>> {
     let prefers = tokens.iter().any(|token| token.means(&[Advice]));
     let mut clauses: Vec<Clause> = Vec::new();
-    let mut open = Clause {
-        segment,
-        role: tokens.first().filter(|token| token.means(&[Reason])).map(|_| Reason),
-        ..Clause::default()
-    };
+    let fresh = Clause { segment, ..Clause::default() };
+    let mut open = fresh.clone();
+    if tokens.first().is_some_and(|token| token.means(&[Reason])) {
+        open.role = Some(Reason);
+    }
     let mut place: Option<Meaning> = None;
-    // Where the current item of a list began: at which token, and after how many leftover words.
-    let mut item = (0, 0);
     for (index, token) in tokens.iter().enumerate() {
         let written = &text[token.at.clone()];
         // "Before committing run `x`" and "Vor dem Commit `x` ausführen" have no comma after their event.
         let previous = tokens[..index].iter().rfind(|earlier| earlier.at.end <= token.at.start);
         let ends_event = previous.and_then(|earlier| earlier.subject()?.topic()).is_some_and(Topic::is_weighty);
-        if open.is(&[Before, After])
-            && ends_event
-            && (token.means(&[Run, Read]) || matches!(token.subject(), Some(Subject::Command(_))))
-        {
-            clauses.push(std::mem::replace(&mut open, Clause { segment, ..Clause::default() }));
+        let instructs = token.means(&[Run, Read]) || matches!(token.subject(), Some(Subject::Command(_)));
+        if open.is(&[Before, After]) && ends_event && instructs {
+            clauses.push(replace(&mut open, fresh.clone()));
         }
         let rest_names_something = || tokens[index + 1..].iter().any(|token| token.cue().is_none());
         let cue = match &token.what {
@@ -123,41 +116,20 @@ pub(super) fn clauses<'k>(text: &str, tokens: &[Token<'k>], segment: usize) -> V
                 continue;
             }
             What::Unknown => {
-                let follows_span = tokens[..index]
-                    .iter()
-                    .rfind(|t| !t.cue().is_some_and(|cue| super::is_label(cue.means)))
-                    .and_then(Token::subject);
-                let follows_span = matches!(follows_span, Some(Subject::Name(_)));
-                let is_last =
-                    tokens[index + 1..].iter().all(|token| token.cue().is_some_and(|cue| !cue.means.is_verb()));
-                let is_noun = written.len() > 4
-                    && !["ly", "ing", "ed", "ere", "twice", "again", "alone"]
-                        .iter()
-                        .any(|ending| written.ends_with(ending));
-                // "No `any` casts": one last noun says what the span is.
-                open.harmless +=
-                    usize::from(follows_span && is_last && is_noun && place.is_none() && written.is_ascii());
+                open.harmless += usize::from(place.is_none() && describes_span(written, tokens, index));
                 open.leftover.push(written.to_owned());
                 continue;
             }
-            // In a list, an item that names nothing known is one more banned thing.
             What::Comma => {
-                let has_subject = tokens[item.0..index].iter().any(|token| token.subject().is_some());
-                if !has_subject && place.is_none() && (open.role.is_none() || !open.subjects.is_empty()) {
-                    open.harmless += open.leftover.len().saturating_sub(item.1);
-                }
-                item = (index, open.leftover.len());
                 open.is_list |= !open.subjects.is_empty();
                 continue;
             }
             // Examples in brackets are instances of what the words before them describe.
             What::Open => {
                 let names_span = open.named().any(|subject| subject.topic().is_none());
-                if place.is_none()
-                    && !names_span
-                    && open.leftover.len() <= 3
-                    && (open.has(Use) || open.has(Run) || !open.has_verb() && open.leftover.len() < 3)
-                {
+                let most_words = if open.has(Use) || open.has(Run) { 3 } else { 2 };
+                let can_have_examples = open.has(Use) || open.has(Run) || !open.has_verb();
+                if place.is_none() && !names_span && can_have_examples && open.leftover.len() <= most_words {
                     (open.harmless, open.has_examples) = (open.leftover.len(), true);
                 }
                 continue;
@@ -175,36 +147,40 @@ pub(super) fn clauses<'k>(text: &str, tokens: &[Token<'k>], segment: usize) -> V
             Contrast if written.eq_ignore_ascii_case("over") && !prefers => open.leftover.push(written.to_owned()),
             Reason if backward => open.role = open.role.or(Some(Reason)),
             role if MOODS.contains(&role) || CIRCUMSTANCES.contains(&role) => {
-                (place, item) = (None, (index, 0));
-                let fresh = Clause { segment, ..Clause::default() };
+                place = None;
+                let governed = Clause { role: Some(role), cue: written.to_owned(), ..fresh.clone() };
                 // "Never use `x` 금지" has two cues for one clause; "never finish without testing" has two clauses.
                 if backward && (open.role.is_none() || (open.is(&[Obligation, Advice]) && MOODS[..3].contains(&role))) {
-                    (open.role, open.cue) = (Some(role), written.to_owned());
-                    clauses.push(std::mem::replace(&mut open, fresh));
+                    (open.role, open.cue) = (governed.role, governed.cue);
+                    clauses.push(replace(&mut open, fresh.clone()));
                 } else if backward {
-                    clauses.push(std::mem::replace(&mut open, fresh.clone()));
-                    clauses.push(Clause { role: Some(role), cue: written.to_owned(), ..fresh });
+                    clauses.extend([replace(&mut open, fresh.clone()), governed]);
                 } else {
-                    clauses.push(std::mem::replace(
-                        &mut open,
-                        Clause { role: Some(role), cue: written.to_owned(), ..fresh },
-                    ));
+                    clauses.push(replace(&mut open, governed));
                 }
             }
             Neutral if !tokens.iter().any(|other| other.means(&[Filler]) && other.at == token.at) => {
                 open.leftover.push(written.to_owned())
             }
             Neutral | Filler | Reason | Break => {}
-            mark if !super::is_label(mark) => open.marks.push(mark),
+            mark if !token.is_label() => open.marks.push(mark),
             _ => {}
         }
     }
-    let fills =
-        |scene: &&Token| tokens.iter().all(|token| scene.at.start <= token.at.start && token.at.end <= scene.at.end);
-    if let Some(scene) = tokens.iter().filter(|token| token.means(&[Scene])).find(fills) {
+    let fills = |scene: &&Token| scene.means(&[Scene]) && tokens.iter().all(|token| scene.holds(token));
+    if let Some(scene) = tokens.iter().find(fills) {
         (open.role, open.cue) = (Some(Condition), text[scene.at.clone()].to_owned());
     }
     clauses.push(open);
     clauses.retain(|clause| clause.role.is_some() || !clause.is_empty());
     clauses
+}
+
+/// "No `any` casts": one last noun says what the span is.
+fn describes_span(word: &str, tokens: &[Token], index: usize) -> bool {
+    let previous = tokens[..index].iter().rfind(|token| !token.is_label()).and_then(Token::subject);
+    let is_last = tokens[index + 1..].iter().all(|token| token.cue().is_some_and(|cue| !cue.means.is_verb()));
+    let other_endings = ["ly", "ing", "ed", "ere", "twice", "again", "alone"];
+    let is_noun = word.len() > 4 && word.is_ascii() && !other_endings.iter().any(|ending| word.ends_with(ending));
+    matches!(previous, Some(Subject::Name(_))) && is_last && is_noun
 }

@@ -65,10 +65,9 @@ impl<'k> Statements<'k> {
 
     /// What the nearest heading or lead-in that tells says of its section: rules, reference or procedure.
     pub fn section_is(&self) -> Option<Meaning> {
-        self.labels
-            .iter()
-            .rev()
-            .find_map(|label| [Rules, Procedure, Reference].into_iter().find(|kind| label.kinds.contains(kind)))
+        let kind =
+            |label: &Rc<Label>| [Rules, Procedure, Reference].into_iter().find(|kind| label.kinds.contains(kind));
+        self.labels.iter().rev().find_map(kind)
     }
 }
 
@@ -76,10 +75,6 @@ impl<'k> Label<'k> {
     pub fn clauses(&self) -> impl Iterator<Item = &Clause<'k>> {
         self.sentences.iter().flatten()
     }
-}
-
-fn is_label(meaning: Meaning) -> bool {
-    matches!(meaning, Bans | Cautions | Good | Rules | Reference | Procedure | Scene)
 }
 
 pub fn read<'k>(source: &Source, passages: &[Passage], knowledge: &'k Knowledge) -> Vec<Statements<'k>> {
@@ -102,31 +97,21 @@ pub fn read<'k>(source: &Source, passages: &[Passage], knowledge: &'k Knowledge)
             }
         }
         let mut labels: Vec<Rc<Label>> = ancestors.iter().map(|index| Rc::clone(&titles[*index])).collect();
-        let heading_states_rule = |label: &&Rc<Label>| {
-            opens_section
-                && label.polarity.is_none()
-                && label.clauses().any(|c| c.is(&[Prohibition]) && !c.subjects.is_empty())
+        let is_ban = |clause: &Clause| clause.is(&[Prohibition]) && !clause.subjects.is_empty();
+        let mut sentences = match labels.last() {
+            Some(own) if opens_section && own.polarity.is_none() && own.clauses().any(is_ban) => own.sentences.clone(),
+            _ => Vec::new(),
         };
-        let mut sentences =
-            labels.last().filter(heading_states_rule).map(|label| label.sentences.clone()).unwrap_or_default();
         labels.extend(passage.lead_ins.iter().map(|text| reader.label(text)));
-        let inherited = labels
-            .iter()
-            .rev()
-            .take(1 + usize::from(!passage.lead_ins.is_empty()))
-            .find(|label| label.polarity.is_some());
-        let (mut samples, mut is_foreign) = (Vec::new(), foreign_document);
+        let nearest = if passage.lead_ins.is_empty() { 1 } else { 2 };
+        let inherited = labels.iter().rev().take(nearest).find(|label| label.polarity.is_some());
         let mut above = inherited.and_then(|label| label.polarity);
-        let mut length = 0;
+        let (mut samples, mut is_foreign, mut length) = (Vec::new(), foreign_document, 0);
         for (index, part) in passage.parts.iter().enumerate() {
-            if let Part::Prose { text, .. } = part {
-                if length > MOST_PROSE {
-                    break;
-                }
-                length += text.len();
-            }
             match part {
+                Part::Prose { .. } if length > MOST_PROSE => break,
                 Part::Prose { text, label } => {
+                    length += text.len();
                     let own = reader.label(label);
                     let is_listed = index == 0 && passage.form != Form::LeadIn;
                     let outer = if is_listed { inherited } else { None };
@@ -167,12 +152,9 @@ pub fn read<'k>(source: &Source, passages: &[Passage], knowledge: &'k Knowledge)
 /// A paragraph such as "These rules only apply to the old app" or "unless you are told to" is about its whole section.
 fn spread_exceptions(all: &mut [Statements], passages: &[Passage]) {
     let is_general = |said: &Statements| {
-        said.form == Form::Paragraph
-            && said.sentences.len() == 1
-            && said.clauses().any(|clause| clause.is(&[Exception, Consent, Permission]))
-            && !said.clauses().any(|clause| {
-                clause.is_negative() || clause.is_directive() || clause.named().any(|s| s.topic().is_none())
-            })
+        let is_specific = |c: &Clause| c.is_negative() || c.is_directive() || c.named().any(|s| s.topic().is_none());
+        let excepts = said.clauses().any(|clause| clause.is(&[Exception, Consent, Permission]));
+        said.form == Form::Paragraph && said.sentences.len() == 1 && excepts && !said.clauses().any(is_specific)
     };
     let mut start = 0;
     for section in passages.chunk_by(|a, b| a.heading == b.heading) {
@@ -187,46 +169,37 @@ fn spread_exceptions(all: &mut [Statements], passages: &[Passage]) {
 /// `find` is a program beside `fd`, or where it is run; elsewhere it is as likely a method.
 fn settle_ambiguous(sentences: &mut [Sentence], knowledge: &Knowledge) {
     // "Use `rg`, not grep" leaves out the backticks.
-    let is_plain_program = |word: &mut String| knowledge.is_program(word) && !knowledge.facts.ambiguous.contains(word);
+    let is_plain_program = |word: &mut String| knowledge.is_surely_program(word);
     for clause in sentences.iter_mut().flatten().filter(|clause| clause.is_negative() && clause.leftover.len() < 4) {
         clause.subjects.extend(clause.leftover.extract_if(.., is_plain_program).map(Subject::Command));
     }
     // No catalogue has a project's own tools, but what is run is a command, and so is `shipit deploy`.
     for clause in sentences.iter_mut().flatten() {
         let is_run = clause.has(Run);
-        for subject in &mut clause.subjects {
-            if let Subject::Name(span) = subject
-                && subject::reads_as_command(span, is_run, knowledge)
-            {
-                *subject = Subject::Command(std::mem::take(span));
-            }
-        }
+        make_commands(clause, |span| subject::reads_as_command(span, is_run, knowledge));
     }
-    let is_call = |clause: &Clause| {
-        clause.has(Run) || clause.subjects.iter().any(|subject| matches!(subject, Subject::Command(_)))
-    };
-    let programs = sentences
-        .iter()
-        .flatten()
-        .flat_map(|clause| &clause.subjects)
-        .filter(|s| matches!(s, Subject::Name(name) if knowledge.is_program(name)));
-    if programs.count() > 1 || sentences.iter().flatten().any(is_call) {
-        for subject in sentences.iter_mut().flatten().flat_map(|clause| &mut clause.subjects) {
-            if let Subject::Name(name) = subject
-                && knowledge.is_program(name)
-            {
-                *subject = Subject::Command(std::mem::take(name));
-            }
+    let subjects = || sentences.iter().flatten().flat_map(|clause| &clause.subjects);
+    let programs = subjects().filter(|subject| matches!(subject, Subject::Name(name) if knowledge.is_program(name)));
+    let has_command = subjects().any(|subject| subject.command().is_some());
+    if programs.count() > 1 || has_command || sentences.iter().flatten().any(|clause| clause.has(Run)) {
+        sentences.iter_mut().flatten().for_each(|clause| make_commands(clause, |name| knowledge.is_program(name)));
+    }
+}
+
+fn make_commands(clause: &mut Clause, is_command: impl Fn(&str) -> bool) {
+    for subject in &mut clause.subjects {
+        if let Subject::Name(name) = subject
+            && is_command(name)
+        {
+            *subject = Subject::Command(std::mem::take(name));
         }
     }
 }
 
 /// The commands of a block that is marked as bad, as if a sentence advised against them.
 fn bad_commands<'k>(samples: &[Sample], knowledge: &'k Knowledge) -> Option<Sentence<'k>> {
-    let lines = samples
-        .iter()
-        .filter(|sample| sample.is_bad && is_shell(&sample.language))
-        .flat_map(|sample| sample.text.lines());
+    let bad = samples.iter().filter(|sample| sample.is_bad && is_shell(&sample.language));
+    let lines = bad.flat_map(|sample| sample.text.lines());
     let subjects = lines.map(|line| Subject::of_span(line.split(" #").next().unwrap_or(line), knowledge));
     let subjects: Vec<Subject> =
         subjects.filter(|subject| matches!(subject, Subject::Command(_) | Subject::Topic(_))).collect();

@@ -1,7 +1,7 @@
 //! Reads one piece of a document: a label, some prose, a code block, or the document's own name.
 
 use super::tokens::{self, Token, What};
-use super::{Label, Sample, Sentence, is_label, sentences};
+use super::{Clause, Label, Sample, Sentence, sentences};
 use crate::knowledge::{Class, Knowledge, Meaning, Meaning::*, Topic, Word, lower};
 use crate::pipeline::sources::Source;
 use std::cell::RefCell;
@@ -31,18 +31,13 @@ impl<'k> Reader<'k> {
 
     fn read_label(&self, text: &str) -> Label<'k> {
         let tokens = self.tokens(text);
-        let kinds =
-            tokens.iter().filter_map(Token::cue).map(|cue| cue.means).filter(|means| is_label(*means)).collect();
+        let labels = || tokens.iter().filter(|token| token.is_label());
+        let kinds = labels().filter_map(Token::cue).map(|cue| cue.means).collect();
         let is_word = |token: &&Token| {
             matches!(token.what, What::Unknown | What::Subject(_))
                 && !text[token.at.clone()].chars().all(|c| c.is_ascii_digit())
         };
-        let in_label = |word: &Token| {
-            tokens.iter().any(|t| {
-                t.cue().is_some_and(|cue| is_label(cue.means)) && t.at.start <= word.at.start && word.at.end <= t.at.end
-            })
-        };
-        let only_labels = tokens.iter().filter(is_word).all(in_label);
+        let only_labels = tokens.iter().filter(is_word).all(|word| labels().any(|label| label.holds(word)));
         let has = |meaning| tokens.iter().any(|token| token.means(&[meaning]));
         let named = match (has(Bans), has(Cautions), has(Good)) {
             _ if !only_labels => None,
@@ -79,18 +74,14 @@ impl<'k> Reader<'k> {
             Some(Cautions) => Discouragement,
             _ => return sentences,
         };
-        if let Some(sentence) = sentences
-            .first_mut()
-            .filter(|sentence| !sentence.iter().any(|c| c.is(&[Prohibition, Discouragement, Obligation, Contrast])))
+        let has_mood = |clause: &Clause| clause.is_negative() || clause.is(&[Obligation]);
+        let skipped = usize::from(own.is_some() && opening.contains(char::is_alphanumeric));
+        if let Some(sentence) = sentences.first_mut().filter(|sentence| !sentence.iter().any(has_mood))
+            && let Some(first) = sentence.get_mut(skipped).filter(|clause| clause.role.is_none())
         {
-            let skipped = usize::from(own.is_some() && opening.contains(char::is_alphanumeric));
-            if let Some(first) = sentence.get_mut(skipped).filter(|clause| clause.role.is_none()) {
-                (first.role, first.cue) = (Some(role), label.text.trim().to_owned());
-                first
-                    .marks
-                    .extend(label.clauses().flat_map(|clause| &clause.marks).filter(|mark| **mark != Imperative));
-                first.within.extend(label.clauses().flat_map(|clause| clause.within.iter().cloned()));
-            }
+            (first.role, first.cue) = (Some(role), label.text.trim().to_owned());
+            first.marks.extend(label.clauses().flat_map(|clause| &clause.marks).filter(|mark| **mark != Imperative));
+            first.within.extend(label.clauses().flat_map(|clause| clause.within.iter().cloned()));
         }
         sentences
     }
@@ -130,21 +121,13 @@ impl<'k> Reader<'k> {
         if matches!(stem, "CLAUDE" | "AGENTS" | "GEMINI" | "README" | "CONTRIBUTING" | "copilot-instructions" | "") {
             return Vec::new();
         }
-        let title = source
-            .document
-            .headings
-            .first()
-            .filter(|heading| heading.path.is_empty())
-            .map_or("", |heading| &heading.title);
+        let title = source.document.headings.first().filter(|heading| heading.path.is_empty());
         let topics = |text: &str| -> Vec<&Topic> {
-            let is_own_name = |topic: &&Topic| matches!(topic.class, Class::Language(_)) && topic.id == lower(text);
-            let found = self.tokens(text).into_iter().filter_map(|token| token.subject()?.topic());
-            found.chain(self.knowledge.topics().iter().filter(is_own_name)).collect()
+            let language = self.knowledge.topic(&lower(text)).filter(|topic| matches!(topic.class, Class::Language(_)));
+            self.tokens(text).iter().filter_map(|token| token.subject()?.topic()).chain(language).collect()
         };
-        [&stem.replace(['-', '_'], " "), title, &source.introduction]
-            .into_iter()
-            .map(topics)
-            .find(|found| !found.is_empty())
-            .unwrap_or_default()
+        let texts: [&str; 3] =
+            [&stem.replace(['-', '_'], " "), title.map_or("", |own| &own.title), &source.introduction];
+        texts.into_iter().map(topics).find(|found| !found.is_empty()).unwrap_or_default()
     }
 }

@@ -22,20 +22,15 @@ pub(super) fn sentences<'k>(text: &str, tokens: Vec<Token<'k>>) -> Vec<Sentence<
             }
             let aside: Vec<Token> = rest.by_ref().take_while(|token| token.what != What::Close).collect();
             // Examples and places in brackets belong to the clause around them; anything else is a remark of its own.
-            let lists = aside
-                .iter()
-                .all(|token| matches!(token.what, What::Subject(_) | What::Comma) || token.means(&[Filler, Generated]));
-            let narrows = aside.first().is_some_and(|token| token.means(&[Within, Outside, Only]));
-            let follows_cue = main.iter().rev().take(3).any(|token: &Token| {
-                token.means(&MOODS) && main.last().is_some_and(|last| last.at.end == token.at.end)
-            });
-            if lists && !follows_cue || narrows {
-                let spans = aside.iter().filter(|token| {
-                    text[token.at.clone()].starts_with('`') && !matches!(token.subject(), Some(Subject::Path(_)))
-                });
-                let are_examples =
-                    lists && spans.count() + usize::from(aside.first().is_some_and(|first| first.means(&[Filler]))) > 1;
-                if are_examples {
+            let is_item = |t: &Token| matches!(t.what, What::Subject(_) | What::Comma) || t.means(&[Filler, Generated]);
+            let lists = aside.iter().all(is_item);
+            let opens_with = |meanings: &[Meaning]| aside.first().is_some_and(|first| first.means(meanings));
+            let is_last = |token: &Token| main.last().is_some_and(|last: &Token| last.at.end == token.at.end);
+            let follows_cue = main.iter().rev().take(3).any(|token| token.means(&MOODS) && is_last(token));
+            if lists && !follows_cue || opens_with(&[Within, Outside, Only]) {
+                let is_span =
+                    |t: &&Token| text[t.at.clone()].starts_with('`') && t.subject().and_then(Subject::path).is_none();
+                if lists && aside.iter().filter(is_span).count() + usize::from(opens_with(&[Filler])) > 1 {
                     main.push(token);
                 }
                 main.extend(aside);
@@ -83,8 +78,7 @@ fn segments<'t, 'k>(tokens: &'t [Token<'k>]) -> Vec<&'t [Token<'k>]> {
 
 /// A comma in a list does not end a segment. One after a circumstance or before a new instruction does.
 fn ends_at_comma(before: &[Token], after: &[Token]) -> bool {
-    let telling =
-        |token: &&Token| !token.means(&[Filler]) && !token.cue().is_some_and(|cue| super::is_label(cue.means));
+    let telling = |token: &&Token| !token.means(&[Filler]) && !token.is_label();
     let next = || after.iter().take_while(|token| token.cue().is_some() || token.what == What::Unknown).filter(telling);
     let governs_forward = |token: &Token| token.cue().is_some_and(|cue| cue.reach != Reach::Before);
     let first = after.iter().find(telling);
@@ -102,10 +96,6 @@ fn ends_at_comma(before: &[Token], after: &[Token]) -> bool {
         && after.iter().take_while(|token| token.what != What::FullStop).any(|token| token.what == What::Comma);
     let is_place =
         (opened_by(&[Within, Outside]) || closed_by(&[Within, Outside])) && !before.iter().any(|t| t.means(&MOODS));
-    !is_place
-        && (new_instruction
-            || (opened_by(&CIRCUMSTANCES) && !in_list)
-            || closed_by(&MOODS) && has_object
-            || closed_by(&CIRCUMSTANCES)
-            || closed_by(&[Use, Run]))
+    let is_closed = closed_by(&CIRCUMSTANCES) || closed_by(&[Use, Run]) || (closed_by(&MOODS) && has_object);
+    !is_place && (new_instruction || is_closed || (opened_by(&CIRCUMSTANCES) && !in_list))
 }

@@ -1,6 +1,6 @@
 //! What a code span names.
 
-use crate::knowledge::{Class, Knowledge, Topic, Trait, Word, lower};
+use crate::knowledge::{Class, Knowledge, Topic, Trait};
 
 #[derive(Clone, PartialEq)]
 pub enum Subject<'k> {
@@ -29,25 +29,21 @@ impl<'k> Subject<'k> {
         let looks_like_code = second.is_some_and(|word| {
             word.starts_with(['=', '(', '{', '*']) || matches!(word, "default" | "const" | "function")
         });
-        let is_ambiguous = knowledge.facts.ambiguous.iter().any(|name| name == program);
         let is_script =
             first.starts_with("./") && !program.is_empty() && (!program.contains('.') || program.ends_with(".sh"));
-        let known = knowledge.is_program(program) && (first == program || second.is_some() || is_script);
-        let has_option = second.is_some()
-            && span.contains(" --")
-            && first.chars().all(|c| c.is_ascii_lowercase() || "-_./".contains(c));
+        let is_plain = first.chars().all(|c| c.is_ascii_lowercase() || "-_./".contains(c));
+        let is_run = match second {
+            Some(_) => knowledge.is_program(program) || first.ends_with(".sh") || (is_plain && span.contains(" --")),
+            None => knowledge.is_surely_program(first),
+        };
+        let is_flag =
+            first.starts_with('-') && first.trim_start_matches('-').starts_with(|c: char| c.is_ascii_alphabetic());
         let owned = span.to_owned();
         if first.is_empty() {
             Self::Assignment(owned)
-        } else if first.starts_with('-') && first.trim_start_matches('-').starts_with(|c: char| c.is_ascii_alphabetic())
-        {
+        } else if is_flag {
             Self::Flag(owned)
-        } else if !looks_like_code
-            && (is_script
-                || has_option
-                || (known && (second.is_some() || !is_ambiguous))
-                || (second.is_some() && first.ends_with(".sh")))
-        {
+        } else if !looks_like_code && (is_script || is_run) {
             Self::Command(owned)
         } else if span.starts_with("mcp__") {
             Self::McpTool(owned)
@@ -95,14 +91,8 @@ impl<'k> Subject<'k> {
     pub fn idiom(&self, knowledge: &'k Knowledge) -> Option<&'k Topic> {
         let has_idiom = |topic: &&Topic| matches!(&topic.class, Class::Concept(concept) if !concept.idiom.is_empty());
         let Self::Name(name) = self else { return self.topic().filter(has_idiom) };
-        let by_id =
-            [name.clone(), format!("{name}-type"), format!("{name}-keyword")].iter().find_map(|id| knowledge.topic(id));
-        let by_word =
-            || match knowledge.scan(&lower(name), false).iter().find(|found| found.at.len() == name.len())?.what {
-                Word::Topic(topic) if name.bytes().all(|byte| byte.is_ascii_lowercase()) => Some(topic),
-                _ => None,
-            };
-        by_id.or_else(by_word).filter(has_idiom)
+        let ids = [name.clone(), format!("{name}-type"), format!("{name}-keyword")];
+        ids.iter().find_map(|id| knowledge.topic(id)).filter(has_idiom)
     }
 }
 
@@ -117,15 +107,11 @@ fn is_path(span: &str, knowledge: &Knowledge) -> bool {
     let extension = file.rsplit_once('.').map(|(_, extension)| extension);
     let known = extension
         .is_some_and(|found| found.starts_with('{') || knowledge.facts.extensions.iter().any(|known| known == found));
-    let dotfile = [".env", ".git", ".npmrc", ".editorconfig", ".docker", ".eslint", ".prettier"]
-        .iter()
-        .any(|start| file.starts_with(start));
-    let spaced = span.contains(' ')
-        && !(span.contains('/')
-            && (known || span.ends_with('/'))
-            && span.split(' ').count() < 4
-            && !span.contains(" /"));
-    let is_code = spaced
+    let dotfiles = [".env", ".git", ".npmrc", ".editorconfig", ".docker", ".eslint", ".prettier"];
+    let dotfile = dotfiles.iter().any(|start| file.starts_with(start));
+    let has_few_spaces = span.split(' ').count() < 4 && !span.contains(" /");
+    let may_have_spaces = span.contains('/') && (known || span.ends_with('/')) && has_few_spaces;
+    let is_code = (span.contains(' ') && !may_have_spaces)
         || span.contains(['=', '"', '\'', ';', '|'])
         || span.contains("://")
         || span.starts_with(['@', '#'])

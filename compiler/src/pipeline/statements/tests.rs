@@ -1,13 +1,13 @@
 //! Markdown in, clauses out. A clause is written `Role subjects in:places out:places ?leftover`.
 
 use super::{Clause, Form, Statements, Subject};
-use crate::knowledge::{Additions, Knowledge};
+use crate::knowledge::Knowledge;
 use crate::pipeline::{passages, sources::Source};
 
 /// What `show` makes of each passage, with ` / ` between them. A commented line of a sample would repeat its passage.
 #[track_caller]
 fn check(show: fn(&Statements) -> String, cases: &[(&str, &str)]) {
-    let knowledge = Knowledge::load(&Additions::default(), |command, _| command.to_owned()).unwrap();
+    let knowledge = Knowledge::built_in().unwrap();
     for (markdown, wanted) in cases {
         let source = Source::new("CLAUDE.md", (*markdown).to_owned());
         let all = super::read(&source, &passages::cut(&source.document), &knowledge);

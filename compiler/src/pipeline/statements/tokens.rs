@@ -1,8 +1,10 @@
 //! Prose as a row of tokens, in which every letter is accounted for or left over.
 
 use super::subject::{self, Subject};
-use crate::knowledge::{Cue, Knowledge, Meaning, Word, lower};
+use crate::knowledge::{Cue, Knowledge, Meaning, Meaning::*, Reach, Word, lower};
 use std::ops::Range;
+
+const LABELS: [Meaning; 7] = [Bans, Cautions, Good, Rules, Reference, Procedure, Scene];
 
 #[derive(Clone)]
 pub(super) struct Token<'k> {
@@ -32,6 +34,14 @@ impl<'k> Token<'k> {
 
     pub(super) fn means(&self, meanings: &[Meaning]) -> bool {
         self.cue().is_some_and(|cue| meanings.contains(&cue.means))
+    }
+
+    pub(super) fn is_label(&self) -> bool {
+        self.means(&LABELS)
+    }
+
+    pub(super) fn holds(&self, other: &Self) -> bool {
+        self.at.start <= other.at.start && other.at.end <= self.at.end
     }
 
     pub(super) fn subject(&self) -> Option<&Subject<'k>> {
@@ -65,21 +75,14 @@ pub(super) fn tokenise<'k>(text: &str, knowledge: &'k Knowledge, is_borrowing: b
         },
     }));
     // The "except" of "bare except" is part of a name.
-    let names: Vec<Range<usize>> =
-        tokens.iter().filter(|token| token.subject().is_some()).map(|token| token.at.clone()).collect();
-    let in_name = |at: &Range<usize>| names.iter().any(|name| name.start < at.start && at.end <= name.end);
-    tokens.retain(|token| {
-        !(token.means(&[Meaning::Exception, Meaning::Within, Meaning::Condition]) && in_name(&token.at))
-    });
+    let names: Vec<Token> = tokens.iter().filter(|token| token.subject().is_some()).cloned().collect();
+    let in_name = |cue: &Token| names.iter().any(|name| name.holds(cue) && name.at.start < cue.at.start);
+    tokens.retain(|token| !(token.means(&[Exception, Within, Condition]) && in_name(token)));
     // The other way round, "exception" as a cue is not about errors.
-    let cues = tokens.iter().filter(|token| token.means(&[Meaning::Exception]));
-    let cues: Vec<Range<usize>> = cues.map(|token| token.at.clone()).collect();
-    tokens.retain(|token| {
-        token.subject().is_none() || !cues.iter().any(|cue| cue.start <= token.at.start && token.at.end <= cue.end)
-    });
+    let cues: Vec<Token> = tokens.iter().filter(|token| token.means(&[Exception])).cloned().collect();
+    tokens.retain(|token| token.subject().is_none() || !cues.iter().any(|cue| cue.holds(token)));
     // A label or an imperative is known as such, which says nothing about what it does to a ban.
-    let explains =
-        |token: &&Token| !token.cue().is_some_and(|cue| super::is_label(cue.means) || cue.means == Meaning::Imperative);
+    let explains = |token: &&Token| !token.is_label() && !token.means(&[Imperative]);
     let mut covered = vec![false; masked.len()];
     tokens.iter().filter(explains).for_each(|token| covered[token.at.clone()].fill(true));
     let mut unknown: Option<Range<usize>> = None;
@@ -97,8 +100,8 @@ pub(super) fn tokenise<'k>(text: &str, knowledge: &'k Knowledge, is_borrowing: b
     }
     // A cue that governs what is before it comes after any verb that it overlaps.
     let place = |token: &Token| match token.cue() {
-        Some(Cue { reach: crate::knowledge::Reach::Before, .. }) => (token.at.end - 1, 1),
-        Some(cue) if !cue.means.is_verb() && cue.means != Meaning::Imperative => (token.at.start, -1),
+        Some(Cue { reach: Reach::Before, .. }) => (token.at.end - 1, 1),
+        Some(cue) if !cue.means.is_verb() && cue.means != Imperative => (token.at.start, -1),
         _ => (token.at.start, 0),
     };
     tokens.sort_by_key(place);
@@ -160,15 +163,10 @@ fn bare_code(text: &str, masked: &str, knowledge: &Knowledge) -> Vec<Range<usize
     let mut index = 0;
     while index < words.len() {
         let mut last = index;
-        if knowledge.is_program(word(index)) && !knowledge.facts.ambiguous.iter().any(|name| name == word(index)) {
-            let is_run = index > 0
-                && matches!(word(index - 1), "run" | "Run")
-                && knowledge.scan(word(index + 1), false).iter().all(|found| matches!(found.what, Word::Topic(_)));
-            last += usize::from(
-                follows(index + 1)
-                    && !is_option(index + 1)
-                    && (is_option(index + 2) || is_run || in_other_script(index + 1)),
-            );
+        if knowledge.is_surely_program(word(index)) {
+            if follows(index + 1) && !is_option(index + 1) && (is_option(index + 2) || in_other_script(index + 1)) {
+                last += 1;
+            }
             while is_option(last + 1) {
                 last += 1;
             }

@@ -45,9 +45,8 @@ fn is_all_excepted(rule: &Rule, trigger: &Trigger, knowledge: &Knowledge) -> boo
     }
     let (Ok(whole), Ok(open)) = (probe(trigger), probe(&open)) else { return false };
     let made_up = samples::made_up(trigger, &rule.under);
-    let calls = made_up
-        .iter()
-        .flat_map(|call| [call.clone(), format!("{call}{}z", if call.starts_with('$') { " " } else { "" })]);
+    let longer = |call: &String| if call.starts_with('$') { format!("{call} z") } else { format!("{call}z") };
+    let calls = made_up.iter().cloned().chain(made_up.iter().map(longer));
     let calls: Vec<_> = calls.map(|call| example_actions(&call, &rule.under)).collect();
     let fires = |probe: &Probe| calls.iter().any(|actions| !probe.matches(actions).is_empty());
     fires(&open) && !fires(&whole)

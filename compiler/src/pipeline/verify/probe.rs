@@ -7,6 +7,7 @@ use nunchi_runtime::action::{Action, Extent};
 use nunchi_runtime::lockfile::{Kind, Rule};
 use nunchi_runtime::rulebook::{Effect, RuleRef, Rulebook};
 use nunchi_runtime::{files, shell};
+use std::collections::BTreeSet;
 use std::path::Path;
 
 const ROOT: &str = "/repository";
@@ -43,10 +44,7 @@ impl Probe {
             self.rulebook.matches(action, &(path + slash))
         };
         let fired = actions.iter().flat_map(of_action).filter(|found| found.effect == Effect::Fires);
-        let mut positions: Vec<usize> = fired.filter_map(|found| self.order.binary_search(&found.rule).ok()).collect();
-        positions.sort_unstable();
-        positions.dedup();
-        positions
+        Vec::from_iter(BTreeSet::from_iter(fired.filter_map(|found| self.order.binary_search(&found.rule).ok())))
     }
 }
 

@@ -27,8 +27,6 @@ fn readings(span: &str, under: &str) -> Vec<String> {
     let path = format!("{under}{}", span.replace("**/", "").replace("**", "a").replace('*', "a").replace(' ', "_"));
     let path = if path.ends_with('/') { path + "a" } else { path };
     let written = FILES.map(|file| format!("{under}{file} :: {span}"));
-    [format!("$ {span}"), path.clone(), format!("{path}/a"), format!("read {path}")]
-        .into_iter()
-        .chain(written)
-        .collect()
+    let unwritten = [format!("$ {span}"), path.clone(), format!("{path}/a"), format!("read {path}")];
+    unwritten.into_iter().chain(written).collect()
 }

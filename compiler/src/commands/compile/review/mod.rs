@@ -4,7 +4,7 @@ mod examples;
 mod show;
 
 use super::upgrade;
-use crate::knowledge::{Additions, Knowledge};
+use crate::knowledge::Knowledge;
 use crate::pipeline::Compilation;
 use anyhow::Result;
 use examples::caught_by;
@@ -67,7 +67,7 @@ impl Review {
                 env!("CARGO_PKG_VERSION")
             ));
         }
-        let knowledge = Knowledge::load(&Additions::default(), |command, _| command.to_owned())?;
+        let knowledge = Knowledge::built_in()?;
         let mut changes: Vec<Change> = pairs.into_iter().filter_map(|pair| change(pair, &knowledge)).collect();
         changes.sort_by_key(|change| change.change);
         let diff = similar::TextDiff::configure()
@@ -83,9 +83,8 @@ type Pair<'a> = (Option<&'a Rule>, Option<&'a Rule>);
 /// The same words were compiled differently, with no correction on either side; or nothing but the layout differs.
 fn is_by_another_version(old: &Lockfile, new: &Lockfile, pairs: &[Pair]) -> bool {
     let is_recompiled = |(a, b): (&Rule, &Rule)| {
-        (&a.source, &a.section, &a.text) == (&b.source, &b.section, &b.text)
-            && (a.origin, b.origin) == (Origin::Inferred, Origin::Inferred)
-            && a.triggers != b.triggers
+        let is_inferred = (a.origin, b.origin) == (Origin::Inferred, Origin::Inferred);
+        upgrade::is_same_passage(a, b) && is_inferred && a.triggers != b.triggers
     };
     let is_redefined = |(name, pattern)| old.preamble.patterns.get(name).is_some_and(|before| before != pattern);
     old == new
@@ -111,7 +110,7 @@ fn pairs<'a>(old: &'a Lockfile, new: &'a Lockfile) -> Vec<Pair<'a>> {
 
 fn change((before, after): Pair, knowledge: &Knowledge) -> Option<Change> {
     let blocks = |rule: &&Rule| rule.strength == Strength::Block;
-    let sort = match (before.map(|rule| blocks(&rule)), after.map(|rule| blocks(&rule))) {
+    let change = match (before.map(|rule| blocks(&rule)), after.map(|rule| blocks(&rule))) {
         (Some(true), None) => Sort::BlockRemoved,
         (Some(true), Some(false)) => Sort::BlockWeakened,
         (Some(true), Some(true)) => Sort::BlockChanged,
@@ -121,16 +120,9 @@ fn change((before, after): Pair, knowledge: &Knowledge) -> Option<Change> {
         _ => Sort::Changed,
     };
     let rule = after.or(before)?;
-    let catches =
-        after.filter(blocks).or(before.filter(blocks)).map(|block| caught_by(block, knowledge)).unwrap_or_default();
-    let strength = |rule: Option<&Rule>| rule.map(|rule| rule.strength);
-    Some(Change {
-        id: rule.id.clone(),
-        change: sort,
-        source: rule.source.clone(),
-        before: strength(before),
-        after: strength(after),
-        text: rule.text.join("\n"),
-        catches,
-    })
+    let block = after.filter(blocks).or(before.filter(blocks));
+    let catches = block.map(|block| caught_by(block, knowledge)).unwrap_or_default();
+    let [before, after] = [before, after].map(|rule| rule.map(|rule| rule.strength));
+    let (id, source, text) = (rule.id.clone(), rule.source.clone(), rule.text.join("\n"));
+    Some(Change { id, change, source, before, after, text, catches })
 }

@@ -10,12 +10,10 @@ impl Review {
     }
 
     fn headline(&self) -> String {
-        match self.up_to_date {
-            true => format!("{LOCKFILE} is up to date."),
-            false if self.changes.is_empty() => format!("{LOCKFILE} is out of date; run `nunchi compile`."),
-            false => {
-                format!("{LOCKFILE} is out of date ({}); run `nunchi compile`.", count(self.changes.len(), "change"))
-            }
+        match self.changes.len() {
+            _ if self.up_to_date => format!("{LOCKFILE} is up to date."),
+            0 => format!("{LOCKFILE} is out of date; run `nunchi compile`."),
+            changes => format!("{LOCKFILE} is out of date ({}); run `nunchi compile`.", count(changes, "change")),
         }
     }
 
@@ -25,18 +23,17 @@ impl Review {
         for group in self.groups() {
             lines.push(format!("\n{}", paint(STRONG, group[0].change.title())));
             for change in group {
-                lines.push(format!(
-                    "  {}  {}",
-                    plain(&change.id),
-                    paint(FAINT, format_args!("{}, {}", change.strengths(), change.source))
-                ));
+                let detail = paint(FAINT, format_args!("{}, {}", change.strengths(), change.source));
+                lines.push(format!("  {}  {detail}", plain(&change.id)));
                 if change.change < Sort::Removed {
                     lines.extend(change.text.lines().map(|line| format!("    {}", plain(line))));
                     lines.extend(change.catches.iter().map(|call| format!("    {} {}", change.verb(), plain(call))));
                 }
             }
         }
-        lines.extend((!self.diff.is_empty()).then(String::new));
+        if !self.diff.is_empty() {
+            lines.push(String::new());
+        }
         lines.extend(self.diff.lines().map(|line| match line.chars().next() {
             Some('+') => paint(GOOD, line),
             Some('-') => paint(BAD, line),
@@ -60,10 +57,8 @@ impl Review {
             }
         }
         if !self.diff.is_empty() {
-            lines.push(format!(
-                "\n<details><summary>Diff</summary>\n\n{}\n\n</details>",
-                fenced("diff", &self.diff, "")
-            ));
+            let diff = fenced("diff", &self.diff, "");
+            lines.push(format!("\n<details><summary>Diff</summary>\n\n{diff}\n\n</details>"));
         }
         plain(lines.join("\n"))
     }
@@ -81,10 +76,8 @@ fn span(text: &str) -> String {
 
 fn fenced(language: &str, text: &str, indent: &str) -> String {
     let fence = "`".repeat(longest_backticks(text).max(2) + 1);
-    format!(
-        "{indent}{fence}{language}\n{}{indent}{fence}",
-        text.lines().map(|line| format!("{indent}{line}\n")).collect::<String>()
-    )
+    let body: String = text.lines().map(|line| format!("{indent}{line}\n")).collect();
+    format!("{indent}{fence}{language}\n{body}{indent}{fence}")
 }
 
 impl Sort {
