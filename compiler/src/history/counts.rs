@@ -13,6 +13,7 @@ const RETRY_TOKENS: u64 = 60;
 pub struct Counts {
     pub deliveries: u64,
     pub passes: u64,
+    pub caught: u64,
     pub blocked: u64,
     pub blocked_and_repeated: u64,
     pub asked: u64,
@@ -47,12 +48,8 @@ pub struct Tokens {
 }
 
 impl Tokens {
-    pub fn cost(self) -> u64 {
-        self.delivered + self.rewritten + self.retries
-    }
-
     pub fn net(self) -> i64 {
-        self.avoided as i64 - self.cost() as i64
+        self.avoided as i64 - (self.delivered + self.rewritten + self.retries) as i64
     }
 }
 
@@ -64,6 +61,12 @@ enum Per {
 }
 
 impl Counts {
+    pub fn of(event: &[Line]) -> Self {
+        let mut counts = Self::default();
+        counts.add_event(event);
+        counts
+    }
+
     pub fn add_event(&mut self, event: &[Line]) {
         event.iter().for_each(|line| self.add(line, event, Per::Call));
     }
@@ -88,6 +91,9 @@ impl Counts {
         let was_ban = note.strength >= Some(Strength::Ask);
         let is_retry =
             || event.iter().any(|line| matches!(line.note.decision, Decision::RetrySame | Decision::RetryChanged));
+        let is_repeat =
+            || event.iter().any(|other| other.note.decision == Decision::RetrySame && other.note.rule == note.rule);
+        let changed_before = self.changed + self.dropped;
         match note.decision {
             // It was counted when another rule denied the call.
             Decision::Met if is_retry() => return,
@@ -110,6 +116,10 @@ impl Counts {
             Decision::Skipped => self.skipped += 1,
             Decision::Rearm => self.rearms += 1,
             _ => {}
+        }
+        self.caught += self.changed + self.dropped - changed_before + u64::from(line.heeds_a_reminder());
+        if note.decision == Decision::Block && !is_repeat() {
+            self.caught += once();
         }
         self.met_with_unknown_result += u64::from(note.result_unknown);
         if line.mode == Mode::Log {

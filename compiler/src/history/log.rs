@@ -173,6 +173,13 @@ impl Logs {
 }
 
 impl Line {
+    /// Whether the agent did at the end of a turn what it had been reminded of.
+    pub fn heeds_a_reminder(&self) -> bool {
+        self.note.decision == Decision::MetAfterReminder
+            && self.note.action == Some(Kind::Finish)
+            && self.mode != Mode::Log
+    }
+
     fn is_with(&self, other: &Self) -> bool {
         self.ts == other.ts && self.session == other.session && self.agent == other.agent
     }

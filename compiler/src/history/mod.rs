@@ -1,5 +1,6 @@
 //! What happened in past conversations: the hook's logs and the hosts' transcripts, read and added up.
 
+pub mod cost;
 pub mod counts;
 pub mod jsonl;
 pub mod log;

@@ -61,7 +61,7 @@ pub struct Tally {
     pub conversations: Vec<ConversationRow>,
     pub hosts: IndexMap<String, Counts>,
     pub days: BTreeMap<Date, Counts>,
-    locked: Vec<Rule>,
+    pub locked: Vec<Rule>,
     /// For each id in the log, the one that its rule has now.
     present_ids: HashMap<String, String>,
     conversation_index: HashMap<Fingerprint, u32>,

@@ -62,7 +62,7 @@ fn a_days_work(repo: &Repo) {
 }
 
 #[test]
-fn it_opens_with_violations_and_leaves_no_trace() {
+fn it_opens_with_the_answer_and_leaves_no_trace() {
     let repo = project(RULES);
     a_days_work(&repo);
     let files = || {
@@ -149,7 +149,48 @@ fn slimming_saves_what_was_never_needed() {
     let net = |plan: &str| replay[plan]["estimated_tokens"]["net"].as_i64().unwrap();
     assert!(replay["slimmed_documents"].as_array().unwrap().contains(&json!("docs/areas.md")));
     assert!(net("as_loaded") < 0 && net("slimmed") > 800, "{replay:#}");
-    repo.nunchi(&["replay"]).says("would have saved");
+    let cost = |plan: &str, key: &str| replay[plan]["cost"][key].as_u64().unwrap();
+    let [without, unslimmed, slimmed] =
+        [cost("slimmed", "without_nunchi"), cost("as_loaded", "with_nunchi"), cost("slimmed", "with_nunchi")];
+    assert!(slimmed < without && without <= unslimmed, "{replay:#}");
+    let forecast = json!({ "conversations": 1, "without_nunchi": without, "unslimmed": unslimmed, "slimmed": slimmed });
+    assert_eq!(replay["forecast"], forecast);
+    repo.nunchi(&["replay"]).says("nunchi would have paid");
+}
+
+const SHIP: &str = "# Ship\n\n<!-- nunchi: require-read command=\"make ship\" -->\nShip on weekdays.\n";
+
+#[test]
+fn calls_denied_together_are_one_needless_stop_and_a_ban_is_none() {
+    let repo = project(&format!("{SHIP}\n# Git\n\nNever run `git push --force`.\n"));
+    Transcript::new(&repo.root, 0)
+        .answer(50_000, &[&bash("make ship"), &bash("make ship docs")])
+        .answer(90_000, &[&bash("git push --force")])
+        .save(&repo, "repo/one.jsonl");
+    let effects = &replay(&repo)["as_loaded"];
+    assert_eq!([&effects["caught"], &effects["cost"]["needless_stops"]], [1, 1]);
+    assert!((5_001..5_500).contains(&effects["cost"]["stops"].as_u64().unwrap()), "{effects:#}");
+}
+
+#[test]
+fn a_call_that_was_denied_then_too_is_judged_by_what_came_next() {
+    let repo = project(SHIP);
+    let denied = Transcript::new(&repo.root, 0).meets_denial(bash("make ship"), "No.");
+    denied.runs(bash("make ship WHEN=monday")).save(&repo, "repo/one.jsonl");
+    let effects = &replay(&repo)["as_loaded"];
+    assert_eq!([&effects["caught"], &effects["cost"]["needless_stops"]], [1, 0]);
+}
+
+#[test]
+fn the_forecast_takes_the_latest_conversations_and_the_advice_all() {
+    let repo = project(SHIP);
+    assert_eq!(replay(&repo)["forecast"], Value::Null);
+    for minute in 0..22 {
+        Transcript::new(&repo.root, minute).runs(bash("make ship")).save(&repo, &format!("repo/{minute}.jsonl"));
+    }
+    repo.nunchi(&["replay"])
+        .says("latest 20")
+        .says("22 of 22 calls unchanged  <!-- nunchi: inject -->  at the end of CLAUDE.md:4");
 }
 
 #[test]

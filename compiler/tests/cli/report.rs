@@ -5,7 +5,6 @@ use crate::transcript::Transcript;
 use serde_json::{Value, json};
 
 const LOG: &str = include_str!("../fixtures/v1/report/log.jsonl");
-const LAST_SESSION: &str = "5f9d3a26-0b47-4e18-9c53-d7a2f1e8b640";
 const RULES: &str = "# Git\nNever force-push.\n# Commits\nWrite commit subjects in the imperative.\n\
     # Checks\nRun `make check` before committing.\n# Releases\nPublish from main only.\n";
 
@@ -72,7 +71,7 @@ fn what_the_hook_did_is_reported_from_a_subfolder() {
     let keys = ["blocked", "denied", "changed", "unchanged", "met_after_reminder", "rearms"];
     assert_eq!(counts(&report, keys), [1, 2, 1, 1, 1, 1]);
     assert_eq!(rule(&report, "commits/commit")["deliveries"], 2);
-    repo.nunchi(&["report", "--fail-on", "blocked"]).exits(1).says("saved none");
+    repo.nunchi(&["report", "--fail-on", "blocked"]).exits(1).says("nunchi did not pay");
 }
 
 #[test]
@@ -184,17 +183,68 @@ fn conversations_without_the_hook_are_found_in_subfolders_and_worktrees() {
     assert_eq!(sessions, ["old", "sub", "tree"]);
 }
 
+/// A slimmed conversation whose commit is denied at 09:00:06, and then has these lines.
+fn denied_commit(repo: &Repo, afterwards: &[Value]) -> Value {
+    let start = json!({ "decision": "start", "avoided_tokens": 1000 });
+    let denial = json!({ "decision": "deny", "rule": "commits/commit", "tokens": 100, "call_tokens": 20 });
+    let line = |(mut line, second): (Value, u32)| {
+        (line["v"], line["session"]) = (json!(1), json!("one"));
+        line["ts"] = json!(format!("2026-03-02T09:00:{second:02}Z"));
+        format!("{line}\n")
+    };
+    let lines = [start, denial].into_iter().chain(afterwards.iter().cloned());
+    repo.write("log.jsonl", lines.zip([0, 6, 11, 12, 13]).map(line).collect::<String>());
+    data(repo, &["log.jsonl"])
+}
+
+fn retry(decision: &str) -> Value {
+    json!({ "decision": decision, "rule": "commits/commit", "count": 1 })
+}
+
+const COST: [&str; 5] = ["without_nunchi", "delivered", "stops", "with_nunchi", "needless_stops"];
+
 #[test]
-fn usage_is_measured_once_a_message_and_retries_can_outweigh_the_saving() {
+fn a_needless_stop_costs_a_request_and_a_catch_does_not() {
     let repo = shop();
     Transcript::new(&repo.root, 0)
-        .meets_denial(bash("ls"), "Another hook says no.")
-        .meets_denial(bash("git commit"), "Not run yet: read these repository rules, then retry.")
+        .runs(bash("ls"))
+        .meets_denial(bash("git commit"), "No.")
         .answer(50_000, &[&bash("git commit"), &bash("git push")])
-        .save(&repo, &format!("repo/{LAST_SESSION}.jsonl"));
-    let measured = &data(&repo, &["log.jsonl"])["savings"]["last_conversation"]["measured"];
+        .save(&repo, "repo/one.jsonl");
+    // 1,000 × (1.25 + 2 × 0.1) without; 100 × 1.25 delivered; 50,000 × 0.1 + 20 × (5 + 1.25) for the stop.
+    let needless = denied_commit(&repo, &[retry("retry-same")]);
+    assert_eq!(counts(&needless["cost"], COST), [1450, 125, 5125, 5250, 1]);
+    let measured = &needless["savings"]["last_conversation"]["measured"];
     assert_eq!(counts(measured, ["requests", "first_request", "input", "input_of_retries"]), [3, 1000, 52_000, 50_000]);
-    report(&repo, &["log.jsonl"]).says("Measured in transcripts").says("it lately cost");
+    report(&repo, &["log.jsonl"]).says("nunchi did not pay").says("Measured in transcripts");
+    for decision in ["retry-changed", "retry-none"] {
+        let caught = denied_commit(&repo, &[retry(decision)]);
+        assert_eq!(counts(&caught["cost"], COST), [1450, 125, 0, 125, 0]);
+        assert_eq!(counts(&caught, ["caught", "without_transcript"]), [1, 0]);
+    }
+    report(&repo, &["log.jsonl"]).says("nunchi paid").says("1 catch (commits/commit 1) and 0 needless stops");
+}
+
+#[test]
+fn without_a_transcript_the_requests_are_assumed_and_it_says_so() {
+    let repo = shop();
+    // 1,000 × (1.15 + 60 × 0.1) without; 100 × (1.15 + 30 × 0.1) delivered; 80,000 × 0.1 + 125 for the stop.
+    assert_eq!(counts(&denied_commit(&repo, &[retry("retry-same")])["cost"], COST), [7150, 415, 8125, 8540, 1]);
+    let page = || {
+        report(&repo, &["log.jsonl", "--html", "page.html"]).exits(0);
+        repo.read("page.html")
+    };
+    assert!(page().contains("nunchi did not pay") && page().contains("With no transcript for 1 of 1 conversation"));
+}
+
+#[test]
+fn a_reminder_is_needless_unless_the_agent_acts_on_it() {
+    let repo = shop();
+    let line = |decision| json!({ "decision": decision, "rule": "checks/commit", "action": "finish" });
+    let ignored = denied_commit(&repo, &[line("remind"), line("skipped")]);
+    let heeded = denied_commit(&repo, &[line("remind"), line("met-after-reminder")]);
+    assert_eq!([&ignored["cost"]["needless_stops"], &ignored["caught"]], [1, 0]);
+    assert_eq!([&heeded["cost"]["needless_stops"], &heeded["caught"]], [0, 1]);
 }
 
 #[test]
@@ -204,12 +254,65 @@ fn rules_that_change_nothing_or_fire_everywhere_get_a_correction() {
     for number in 0..10 {
         let agent = repo.agent();
         agent.tries(write(&format!("migrations/{number}.sql"), "select 1"));
-        (0..2).for_each(|_| drop(agent.tries(bash("npm publish"))));
+        agent.tries(bash("npm publish"));
+        agent.tries(bash(if number == 0 { "npm publish --tag next" } else { "npm publish" }));
     }
     report(&repo, &[])
-        .says("releases/publish was retried unchanged all 10 times.\n  Spare the retry with `<!-- nunchi: inject -->`")
-        .says("마이그레이션/migrations fires at almost everything: in 10 of 10 conversations")
+        .says("9 of 10 calls unchanged  <!-- nunchi: inject -->  at the end of CLAUDE.md:8")
+        .says("마이그레이션/migrations  in 10 of 10 conversations")
         .says("3 rules never fired");
+}
+
+#[test]
+fn a_pasted_fix_corrects_its_rule_and_no_other() {
+    let named = "<!-- nunchi: require-read command=\"make ship\" -->\n";
+    let by_hand = "[[rule]]\nid = \"ship\"\nmessage = \"Ship with care.\"\ncommand = \"make ship\"\n";
+    for (document, config) in [
+        (format!("# Ship\n\n{named}- Ship on weekdays,\n  and say so.\n"), ""),
+        (format!("# Ship\n\n{named}| Day | Ship |\n|---|---|\n| Friday | Only small changes |\n"), ""),
+        (format!("# Ship\n\n{named}```sh\nmake ship WHEN=now\n```\n"), ""),
+        ("# Ship\n\nRun `make check` before `make ship`. Never run `git push --force`.\n".to_owned(), ""),
+        ("# Ship\n".to_owned(), by_hand),
+    ] {
+        let repo = Repo::new();
+        repo.write("CLAUDE.md", &document).write("nunchi.toml", config).nunchi(&["compile"]).exits(0);
+        let ban = repo.effect(bash("git push --force"));
+        for _ in 0..3 {
+            let agent = repo.agent();
+            agent.tries(bash("make ship WHEN=now"));
+            agent.tries(bash("make ship WHEN=now"));
+        }
+        let advice = &data(&repo, &[])["advice"][0];
+        assert_eq!(advice["symptom"], "always-unchanged", "{document}");
+        paste(&repo, &advice["fix"]);
+        assert_eq!(repo.effect(bash("make ship WHEN=now")), "inject", "{document}");
+        assert_eq!(repo.effect(bash("git push --force")), ban, "{document}");
+    }
+}
+
+#[test]
+fn a_rule_that_never_fires_gets_a_fix_unless_it_is_a_ban() {
+    let repo = Repo::new();
+    repo.write("CLAUDE.md", "# Git\nNever force-push.\n# Releases\nPublish from main only.\n")
+        .nunchi(&["compile"])
+        .exits(0);
+    repo.agent().start("startup");
+    let advice = &data(&repo, &[])["advice"];
+    assert_eq!([&advice[1]["rule"], &advice[1]["fix"]], [&json!("git/force-push"), &Value::Null]);
+    paste(&repo, &advice[0]["fix"]);
+    assert_eq!(data(&repo, &[])["advice"].as_array().unwrap().len(), 1);
+}
+
+/// Does as the fix says, and compiles.
+fn paste(repo: &Repo, fix: &Value) {
+    let [text, file, place] = ["paste", "file", "place"].map(|key| fix[key].as_str().unwrap());
+    let mut lines: Vec<String> = repo.read(file).lines().map(str::to_owned).collect();
+    match fix["line"].as_u64().map(|line| line as usize - 1) {
+        Some(line) if place.starts_with("above") => lines.insert(line, text.to_owned()),
+        Some(line) => lines[line] += &format!(" {text}"),
+        None => lines.push(text.to_owned()),
+    }
+    repo.write(file, lines.join("\n")).nunchi(&["compile"]).exits(0);
 }
 
 #[test]

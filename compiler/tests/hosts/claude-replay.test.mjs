@@ -33,4 +33,7 @@ test("a replay delivers what the hook did, and the report measures the retries",
   assert.deepEqual([replay.transcripts.bad_lines, report.without_hook.length], [0, 1]);
   const { input, input_of_retries } = report.savings.last_conversation.measured;
   assert.ok(input > input_of_retries && input_of_retries > 0);
+  assert.equal(report.without_transcript, 0);
+  assert.ok(report.caught > 0 && report.cost.with_nunchi > report.cost.without_nunchi);
+  assert.equal(replay.as_loaded.caught, report.caught);
 });

@@ -1,12 +1,15 @@
 //! `nunchi replay`.
 
 use crate::commands::Exit;
-use crate::commands::replay::{Replay, text};
+use crate::commands::replay::{Replay, forecast, text};
 use crate::history::transcripts::{self, Transcript};
 use crate::project::Project;
+use crate::setup::settings::Settings;
+use crate::setup::slimming::Plan;
 use crate::{pipeline, terminal};
 use anyhow::{Context, Result};
 use indexmap::IndexSet;
+use nunchi_runtime::host::Host;
 use std::path::PathBuf;
 
 /// Show what the rules would have done in past Claude Code conversations; changes nothing, and needs no set-up
@@ -27,8 +30,12 @@ pub struct Args {
 pub fn run(project: &Project, args: &Args) -> Result<Exit> {
     let compilation = pipeline::compile(project)?;
     let found = if args.transcripts.is_empty() { transcripts::of_project(project) } else { named(&args.transcripts)? };
-    let replay = Replay::new(project, &compilation, &found)?;
-    if !args.transcripts.is_empty() {
+    let settings = Settings::open_all(project, Host::Claude).unwrap_or_default();
+    let slimmed = Plan::new(project, &compilation, &settings).slimming().slimmed;
+    let mut replay = Replay::new(project, &compilation, &found, &slimmed)?;
+    if args.transcripts.is_empty() {
+        replay.forecast = forecast(project, &compilation, &slimmed)?;
+    } else {
         replay.transcripts.expect_a_good_line()?;
     }
     replay.transcripts.warn_of_bad_lines();

@@ -1,22 +1,25 @@
 //! What today's rules would have done in past conversations. Touches no state and no log.
 
 pub(super) mod command;
+mod forecast;
 mod player;
 pub mod text;
 
+pub use forecast::{Forecast, forecast};
+
+use crate::commands::report::advice::{self, Advice, Symptom};
+use crate::commands::report::answer;
 use crate::commands::report::savings::Estimated;
+use crate::history::cost::{Cost, Meter};
 use crate::history::jsonl::Reader;
 use crate::history::jsonl::Reading;
 use crate::history::tally::{self, RuleRow};
 use crate::history::transcripts::{Transcript, steps};
 use crate::pipeline::Compilation;
 use crate::project::Project;
-use crate::setup::settings::Settings;
-use crate::setup::slimming::Plan;
 use anyhow::Result;
 use jiff::Timestamp;
-use nunchi_runtime::host::Host;
-use nunchi_runtime::lockfile::Strength;
+use nunchi_runtime::lockfile::{Role, Strength};
 use player::{Player, Violation};
 use serde::Serialize;
 use std::cmp::Reverse;
@@ -40,6 +43,9 @@ pub struct Replay {
     /// None if no document can be slimmed.
     slimmed: Option<Effects>,
     slimmed_documents: Vec<String>,
+    advice: Vec<Advice>,
+    /// None for transcripts that were named.
+    forecast: Option<Forecast>,
 }
 
 #[derive(Serialize)]
@@ -57,17 +63,23 @@ struct Effects {
     deliveries: u64,
     interruptions: u64,
     bytes: u64,
+    caught: u64,
+    #[serde(skip)]
+    catches_in_words: String,
+    cost: Cost,
     estimated_tokens: Estimated,
     estimated_net_over_requests: i64,
 }
 
 impl Replay {
-    pub fn new(project: &Project, compilation: &Compilation, transcripts: &[Transcript]) -> Result<Self> {
-        let settings = Settings::open_all(project, Host::Claude).unwrap_or_default();
-        let slimmed_documents = Plan::new(project, compilation, &settings).slimming().slimmed;
-        let mut player = Player::new(project, compilation, Vec::new());
-        let mut slim =
-            (!slimmed_documents.is_empty()).then(|| Player::new(project, compilation, slimmed_documents.clone()));
+    fn new(
+        project: &Project,
+        compilation: &Compilation,
+        transcripts: &[Transcript],
+        slimmed: &[String],
+    ) -> Result<Self> {
+        let mut player = Player::new(project, compilation, &[]);
+        let mut slim = (!slimmed.is_empty()).then(|| Player::new(project, compilation, slimmed));
         let reader = Reader::over("Replaying", transcripts.iter().flat_map(Transcript::files));
         let (mut reading, mut first, mut last) = (Reading::default(), None, None);
         for transcript in transcripts {
@@ -79,6 +91,10 @@ impl Replay {
         let as_loaded = Effects::of(&player);
         let Player { tally, calls, mut violations, .. } = player;
         violations.sort_by_key(|violation| Reverse(violation.ts));
+        let mut advice = advice::of(&tally, compilation);
+        // That a recording goes on with a violation is no reason to weaken the rule.
+        let is_violation = |id: &str| tally.locked.iter().any(|rule| rule.id == id && rule.role == Role::Violation);
+        advice.retain(|advice| advice.symptom != Symptom::AlwaysUnchanged || !is_violation(&advice.rule));
         let subagents = tally.conversations.iter().filter(|row| !row.agent.is_empty()).count() as u64;
         Ok(Self {
             version: VERSION,
@@ -93,7 +109,9 @@ impl Replay {
             rules: tally::ranked(tally.rules).into_iter().map(ReplayedRule::of).collect(),
             as_loaded,
             slimmed: slim.as_ref().map(Effects::of),
-            slimmed_documents,
+            slimmed_documents: slimmed.to_vec(),
+            advice,
+            forecast: None,
         })
     }
 }
@@ -114,12 +132,20 @@ impl ReplayedRule {
 impl Effects {
     fn of(player: &Player) -> Self {
         let totals = &player.tally.totals;
+        let cost = Cost::total(player.meters.iter().map(Meter::cost));
         Self {
             deliveries: totals.deliveries,
             interruptions: totals.interruptions(),
             bytes: totals.bytes,
+            caught: totals.caught,
+            catches_in_words: answer::catches(totals.caught, player.tally.rules.values(), cost),
+            cost,
             estimated_tokens: totals.estimated_tokens.into(),
-            estimated_net_over_requests: player.net_over_requests,
+            estimated_net_over_requests: player
+                .meters
+                .iter()
+                .map(Meter::net_over_requests)
+                .fold(0, i64::saturating_add),
         }
     }
 }

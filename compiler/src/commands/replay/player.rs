@@ -1,6 +1,6 @@
 //! Plays a session's steps to the hook's own decision code, with the state in memory.
 
-use crate::history::counts::Counts;
+use crate::history::cost::{self, Meter};
 use crate::history::log::Line;
 use crate::history::tally::Tally;
 use crate::history::transcripts;
@@ -9,7 +9,7 @@ use crate::pipeline::Compilation;
 use crate::project::Project;
 use jiff::{Timestamp, tz::TimeZone};
 use nunchi_runtime::decision::{self, Circumstances, Outcome};
-use nunchi_runtime::event::{Body, Call, Event, Happening, Start};
+use nunchi_runtime::event::{Body, Call, Event, Happening, Verdict};
 use nunchi_runtime::host::{Host, claude};
 use nunchi_runtime::library::{self, Library, OpenLockfile, Owner};
 use nunchi_runtime::log::{Decision, Note};
@@ -37,7 +37,8 @@ pub struct Violation {
 pub struct Player<'a> {
     project: &'a Project,
     lockfile: &'a str,
-    slimmed: Vec<String>,
+    slimmed: &'a [String],
+    document_tokens: u64,
     /// By checkout. Each has today's rules and documents, and takes paths as relative to itself.
     libraries: HashMap<PathBuf, Library>,
     /// A fork's transcript begins with a copy of its parent's, which must not count twice.
@@ -45,7 +46,8 @@ pub struct Player<'a> {
     pub tally: Tally,
     pub calls: u64,
     pub violations: Vec<Violation>,
-    pub net_over_requests: i64,
+    /// One for each conversation and subagent.
+    pub meters: Vec<Meter>,
 }
 
 /// One session while it is played.
@@ -60,15 +62,15 @@ struct Play<'a> {
 #[derive(Default)]
 struct Context {
     conversation: Conversation,
-    /// By how many tokens it is lighter than it would be without nunchi.
-    lighter: i64,
+    meter: Meter,
 }
 
 impl<'a> Player<'a> {
-    pub fn new(project: &'a Project, compilation: &'a Compilation, slimmed: Vec<String>) -> Self {
-        let (libraries, answers, violations) = Default::default();
+    pub fn new(project: &'a Project, compilation: &'a Compilation, slimmed: &'a [String]) -> Self {
+        let (libraries, answers, violations, meters) = Default::default();
         let (lockfile, tally) = (&compilation.text, Tally::new(&compilation.lockfile));
-        Self { project, lockfile, slimmed, libraries, answers, tally, calls: 0, violations, net_over_requests: 0 }
+        let document_tokens = cost::document_tokens(&compilation.sources);
+        Self { project, lockfile, slimmed, document_tokens, libraries, answers, tally, calls: 0, violations, meters }
     }
 
     pub fn play(&mut self, id: &str, steps: &[Step]) {
@@ -83,25 +85,23 @@ impl<'a> Player<'a> {
                 What::Answer { text, calls, .. } => self.answer(play, at, text, calls),
             }
         }
+        self.meters.extend(play.contexts.drain().map(|(_, context)| context.meter));
     }
 
     fn answer(&mut self, play: &mut Play, at: &Moment, text: &str, calls: &[PastCall]) {
-        let lighter = play.contexts.entry(at.agent.clone()).or_default().lighter;
-        let adds_a_request = if !calls.is_empty() {
-            self.batch(play, at, calls)
-        } else {
-            let stop = Happening::Stop { reply: text.to_owned(), continued: false };
-            at.agent.is_empty() && !self.send(play, at, stop).reply.context.is_empty()
-        };
         if !play.is_copy {
-            let added = if adds_a_request { (at.tokens.unwrap_or(0) as i64 - lighter).max(0) } else { 0 };
-            self.net_over_requests = self.net_over_requests.saturating_add(lighter - added);
+            play.contexts.entry(at.agent.clone()).or_default().meter.requests(1, at.tokens.unwrap_or(0));
             self.calls += calls.len() as u64;
+        }
+        if !calls.is_empty() {
+            self.batch(play, at, calls);
+        } else if at.agent.is_empty() {
+            self.send(play, at, Happening::Stop { reply: text.to_owned(), continued: false });
         }
     }
 
-    /// Whether a call was denied. What ran then is taken to have run, since the rest of the transcript rests on it.
-    fn batch(&mut self, play: &mut Play, at: &Moment, calls: &[PastCall]) -> bool {
+    /// What ran then is taken to have run, since the rest of the transcript rests on it.
+    fn batch(&mut self, play: &mut Play, at: &Moment, calls: &[PastCall]) {
         let mut denied = Vec::new();
         for past in calls {
             let at = Moment { ts: past.ts, dir: past.dir.clone(), ..at.clone() };
@@ -113,19 +113,21 @@ impl<'a> Player<'a> {
             if let CallEnd::Ran(result) = past.end {
                 self.send(play, &at, Happening::After(call(past), result));
             }
-            denied.extend(outcome.reply.verdict.map(|_| (past, at, bans.is_empty())));
+            // After a call that was refused then too, the transcript itself shows what the agent did next.
+            let is_denied = matches!(outcome.reply.verdict, Some((Verdict::Deny, _)));
+            if is_denied && bans.is_empty() && past.end != CallEnd::Refused {
+                denied.push((past, at));
+            }
         }
         self.send(play, at, Happening::BatchEnd(Vec::new()));
-        // The retry that the agent would have made. Until it comes, a passage does not fade.
-        for (past, at, _) in denied.iter().filter(|(.., may_retry)| *may_retry) {
-            self.decide(play, at, Happening::Before(call(past)));
-            self.decide(play, at, Happening::BatchEnd(Vec::new()));
+        // A recording cannot react, so the call comes back unchanged.
+        for (past, at) in &denied {
+            self.send(play, at, Happening::Before(call(past)));
+            self.send(play, at, Happening::BatchEnd(Vec::new()));
         }
-        !denied.is_empty()
     }
 
     fn send(&mut self, play: &mut Play, at: &Moment, happening: Happening) -> Outcome {
-        let compacts = matches!(happening, Happening::Start(Start::Compacted));
         let outcome = self.decide(play, at, happening);
         let line = |note: &Note| Line {
             ts: at.ts,
@@ -135,12 +137,14 @@ impl<'a> Player<'a> {
             mode: Mode::Enforce,
             note: note.clone(),
         };
-        let event: Vec<Line> = outcome.notes.iter().map(line).collect();
-        let mut counts = Counts::default();
-        counts.add_event(&event);
-        let context = play.contexts.entry(at.agent.clone()).or_default();
-        context.lighter = counts.estimated_tokens.net() + if compacts { 0 } else { context.lighter };
-        if !play.is_copy {
+        let mut event: Vec<Line> = outcome.notes.iter().map(line).collect();
+        // The agent never heard the reminder, so what it did later is no catch.
+        event.retain(|line| !line.heeds_a_reminder());
+        let meter = &mut play.contexts.entry(at.agent.clone()).or_default().meter;
+        if play.is_copy {
+            meter.inherit(&event);
+        } else {
+            meter.add(&event, self.document_tokens);
             self.tally.add(&event, &TimeZone::UTC);
         }
         outcome
@@ -153,7 +157,7 @@ impl<'a> Player<'a> {
         let event = Event { dir, model: at.model.clone(), happening, channel: claude::CHANNEL, ..Event::default() };
         let mut findings = self.library(&checkout).gather(&event);
         if matches!(event.happening, Happening::Start(_)) && checkout != project.root {
-            findings.briefing = library::briefing(&self.library(&project.root).checkout(&project.root), &self.slimmed);
+            findings.briefing = library::briefing(&self.library(&project.root).checkout(&project.root), self.slimmed);
         }
         let circumstances = Circumstances {
             now: at.ts.as_second(),
@@ -169,7 +173,7 @@ impl<'a> Player<'a> {
     fn library(&mut self, checkout: &Path) -> &mut Library {
         self.libraries.entry(checkout.to_owned()).or_insert_with(|| {
             let lockfile = OpenLockfile::new(Owner::Repository, &self.project.root, Rulebook::new(self.lockfile));
-            Library::fixed(checkout, vec![lockfile], self.slimmed.clone())
+            Library::fixed(checkout, vec![lockfile], self.slimmed.to_vec())
         })
     }
 

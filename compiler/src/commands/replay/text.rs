@@ -1,15 +1,20 @@
 //! A replay for a terminal.
 
 use super::{Effects, Replay};
-use crate::commands::report::figures::{estimate, minute, number, period, several, short_id, signed_estimate, size};
+use crate::commands::report::answer::{ESTIMATED, comparison, cost_table};
+use crate::commands::report::figures::{minute, number, period, several, short_id, size};
 use crate::commands::report::table::Builder;
-use crate::commands::report::text::{CALLS, Headline, LEDGER, Tone, headlines, sections, title, wrap};
-use crate::terminal::{GOOD, WARNING, paint};
+use crate::commands::report::text::{
+    CALLS, Headline, Tone, answer, corrections, headlines, lines, sections, title, wrap,
+};
+use crate::terminal::{FAINT, paint};
 use std::collections::HashSet;
 use unicode_width::UnicodeWidthChar;
 
 const MOST_ROWS: usize = 15;
 const CALL_WIDTH: usize = 40;
+const ASSUMED: &str = "A recording cannot react, so a call that ran then is taken to come back unchanged after a denial, \
+    and a reminder to change nothing. Only a ban is sure to be a catch.";
 
 pub fn render(replay: &Replay) -> String {
     let broken =
@@ -19,15 +24,16 @@ pub fn render(replay: &Replay) -> String {
     let of_all = format!("of {} would have been interrupted", number(replay.calls));
     sections([
         title("nunchi replay", &subtitle(replay)),
+        verdict(replay),
         headlines(&[
             Headline::new(broken, CALLS, "went against a ban, and would have been blocked", Tone::Stopped),
             Headline::new(deliveries, ["passage", "passages"], "would have been delivered", Tone::Good),
             Headline::new(interruptions, CALLS, &of_all, Tone::Doubtful),
         ]),
         violations(replay),
+        costs(replay),
         rules(replay),
-        ledger(replay),
-        verdict(replay),
+        corrections(&replay.advice),
     ])
 }
 
@@ -70,34 +76,26 @@ fn rules(replay: &Replay) -> String {
         .for_terminal()
 }
 
-fn ledger(replay: &Replay) -> String {
-    let row = |label: &'static str, figure: &dyn Fn(&Effects) -> String| {
-        (label, figure(&replay.as_loaded), replay.slimmed.as_ref().map(figure).unwrap_or_default())
-    };
-    let mut rows = Vec::from(LEDGER.map(|(label, figure)| row(label, &|effects| figure(&effects.estimated_tokens))));
-    rows.push(row("Net over all requests", &|effects| signed_estimate(effects.estimated_net_over_requests)));
-    Builder::over(&rows, rows.len())
-        .text("Tokens (~ estimated)", |row| row.0.to_owned())
-        .figure("With init", |row| row.1.clone())
-        .figure("With slim too", |row| row.2.clone())
-        .done()
-        .for_terminal()
+fn costs(replay: &Replay) -> String {
+    let slimmed = replay.slimmed.as_ref().map(|effects| effects.cost);
+    let table = cost_table(&[("With init", Some(replay.as_loaded.cost)), ("With slim too", slimmed)]);
+    lines([table.for_terminal(), paint(FAINT, wrap(&format!("{ESTIMATED} {ASSUMED}")))])
 }
 
 fn verdict(replay: &Replay) -> String {
-    let Some(slimmed) = &replay.slimmed else {
-        let cost = estimate(replay.as_loaded.estimated_tokens.tokens.cost());
-        let words = format!("nunchi would have cost {cost} tokens and saved none: no document here is worth slimming.");
-        return paint(WARNING, wrap(&words, ""));
+    let Effects { cost, catches_in_words, .. } = replay.slimmed.as_ref().unwrap_or(&replay.as_loaded);
+    let outcome = if cost.paid() { "would have paid" } else { "would not have paid" };
+    let slimming = match replay.slimmed_documents.len() as u64 {
+        0 => "no document worth slimming".to_owned(),
+        documents => format!("{} slimmed", several(documents, "document", "documents")),
     };
-    let net = slimmed.estimated_tokens.net;
-    let (amount, documents) =
-        (estimate(net.unsigned_abs()), several(replay.slimmed_documents.len() as u64, "document", "documents"));
-    let (style, outcome) = match (net, slimmed.estimated_net_over_requests) {
-        (..=0, _) => (WARNING, format!("cost {amount} tokens more than it saved")),
-        (_, ..0) => (WARNING, "cost more than it saved, because of the requests that retries add".to_owned()),
-        _ => (GOOD, format!("saved {amount} tokens more than it cost")),
-    };
-    let interruptions = several(slimmed.interruptions, "interruption", "interruptions");
-    paint(style, wrap(&format!("With {documents} slimmed, and {interruptions}, nunchi would have {outcome}."), ""))
+    let figures = comparison(cost.with_nunchi, cost.without_nunchi);
+    let mut paid = format!("nunchi {outcome}: with {slimming}, the rules would have cost {figures}.");
+    if let Some(latest) = &replay.forecast
+        && latest.conversations < replay.conversations
+    {
+        let conversations = several(latest.conversations, "conversation", "conversations");
+        paid += &format!(" In the latest {conversations}: {}.", comparison(latest.slimmed, latest.without_nunchi));
+    }
+    answer(cost.paid(), &[paid, format!("It would have made {catches_in_words}.")])
 }

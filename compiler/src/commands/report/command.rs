@@ -3,6 +3,7 @@
 use crate::commands::Exit;
 use crate::commands::report::{Report, Scope, page, text};
 use crate::history::log::Logs;
+use crate::pipeline::{self, Compilation};
 use crate::project::{self, Project};
 use crate::terminal;
 use anyhow::{Result, bail};
@@ -55,7 +56,10 @@ fn moment(text: &str) -> Result<Timestamp, &'static str> {
 }
 
 pub fn run(project: &Project, args: &Args) -> Result<Exit> {
-    let lockfile = if project.lockfile_text()?.is_some() { project.lockfile()?.0 } else { Lockfile::default() };
+    let (lockfile, today) = match project.lockfile_text()? {
+        Some(_) => (project.lockfile()?.0, documents_today(project)),
+        None => (Lockfile::default(), Compilation::default()),
+    };
     let named = named_logs(args);
     let logs = Logs::at(&named.clone().unwrap_or_else(|| own_logs(project)), &lockfile)?;
     if (args.conversation.is_some() || args.html.is_some())
@@ -64,14 +68,14 @@ pub fn run(project: &Project, args: &Args) -> Result<Exit> {
         bail!("a timeline reads the logs twice, which a pipe does not allow; save them to a file");
     }
     let scope = Scope { since: args.since, session: None, is_complete: named.is_none() };
-    let mut report = Report::new(project, &lockfile, &logs, &scope)?;
+    let mut report = Report::new(project, &lockfile, &today, &logs, &scope)?;
     if !args.logs.is_empty() {
         report.log.expect_a_good_line()?;
     }
     report.log.warn_of_bad_lines();
     if let Some(wanted) = &args.conversation {
         let session = report.session(wanted)?.to_owned();
-        report = Report::new(project, &lockfile, &logs, &Scope { session: Some(&session), ..scope })?;
+        report = Report::new(project, &lockfile, &today, &logs, &Scope { session: Some(&session), ..scope })?;
     }
     if let Some(session) = report.last_session().map(str::to_owned)
         && (args.conversation.is_some() || args.html.is_some())
@@ -94,6 +98,14 @@ pub fn run(project: &Project, args: &Args) -> Result<Exit> {
         None => terminal::say(text::overview(&report)),
     }
     Ok(Exit::finding_if(args.fail_on.is_some() && report.totals.blocked + report.totals.would_block > 0))
+}
+
+/// A mistake in a document is no reason to withhold the log.
+fn documents_today(project: &Project) -> Compilation {
+    pipeline::compile(project).unwrap_or_else(|_| {
+        terminal::warn("the documents do not compile, so costs leave them out; run `nunchi compile`");
+        Compilation::default()
+    })
 }
 
 /// The hook makes the file of `NUNCHI_LOG` with its first line, so a missing one is an empty log.

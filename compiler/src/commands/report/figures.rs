@@ -17,14 +17,6 @@ pub fn estimate(tokens: u64) -> String {
     if tokens == 0 { "0".into() } else { format!("~{}", number(tokens)) }
 }
 
-pub fn signed_estimate(tokens: i64) -> String {
-    match tokens {
-        ..0 => format!("~ -{}", number(tokens.unsigned_abs())),
-        0 => "0".into(),
-        1.. => format!("~ +{}", number(tokens.unsigned_abs())),
-    }
-}
-
 pub fn size(bytes: u64) -> String {
     match bytes {
         ..1_000 => format!("{bytes} B"),

@@ -1,9 +1,12 @@
 //! Logs in, a [`Report`] out, and its forms for a terminal and a browser.
 
-mod advice;
+pub mod advice;
+pub mod answer;
 pub(super) mod command;
 pub mod figures;
+mod fix;
 pub mod page;
+mod pricing;
 pub mod savings;
 mod statements;
 pub mod table;
@@ -11,11 +14,13 @@ mod tables;
 pub mod text;
 mod timeline;
 
+use crate::history::cost::{self, Cost};
 use crate::history::counts::Counts;
 use crate::history::jsonl::Reading;
 use crate::history::log::Logs;
 use crate::history::tally::{self, ConversationRow, DocumentRow, RuleRow, Tally};
 use crate::history::transcripts::{self, Transcript};
+use crate::pipeline::Compilation;
 use crate::project::Project;
 use advice::Advice;
 use anyhow::{Result, bail};
@@ -23,6 +28,7 @@ use indexmap::IndexMap;
 use jiff::{Timestamp, civil::Date, tz::TimeZone};
 use nunchi_runtime::files;
 use nunchi_runtime::lockfile::Lockfile;
+use pricing::Pricing;
 use savings::Savings;
 use serde::Serialize;
 use std::cmp::Reverse;
@@ -41,6 +47,9 @@ pub struct Report {
     pub totals: Counts,
     /// None unless the logs are all of this person's own.
     without_hook: Option<Vec<WithoutHook>>,
+    cost: Cost,
+    /// Conversations and subagents whose requests are assumed.
+    without_transcript: u64,
     savings: Savings,
     advice: Vec<Advice>,
     rules: Vec<RuleRow>,
@@ -83,15 +92,24 @@ pub struct Scope<'a> {
 }
 
 impl Report {
-    pub fn new(project: &Project, lockfile: &Lockfile, logs: &Logs, scope: &Scope) -> Result<Self> {
+    /// `today` tells how large the documents are, and where a correction goes.
+    pub fn new(
+        project: &Project,
+        lockfile: &Lockfile,
+        today: &Compilation,
+        logs: &Logs,
+        scope: &Scope,
+    ) -> Result<Self> {
         let transcripts = transcripts::of_project(project);
         let mut unlogged: HashSet<&str> = transcripts.iter().map(|found| found.session.as_str()).collect();
         let (zone, mut tally, mut first_ever) = (TimeZone::system(), Tally::new(lockfile), Timestamp::MAX);
+        let mut pricing = Pricing::new(cost::document_tokens(&today.sources), &transcripts);
         let log = logs.read(scope.session, |event| {
             unlogged.remove(event[0].session.as_str());
             first_ever = first_ever.min(event[0].ts);
             if Some(event[0].ts) >= scope.since {
                 tally.add(event, &zone);
+                pricing.add(event);
             }
         })?;
         let without_hook = |found: &Transcript| WithoutHook {
@@ -100,9 +118,10 @@ impl Report {
             before_first_log: log.lines > 0 && found.modified < first_ever,
         };
         let missed = |found: &&Transcript| unlogged.contains(&*found.session) && Some(found.modified) >= scope.since;
-        let advice = if scope.session.is_some() { Vec::new() } else { advice::of(&tally) };
+        let advice = if scope.session.is_some() { Vec::new() } else { advice::of(&tally, today) };
         let Tally { totals, rules, documents, mut conversations, hosts, days, .. } = tally;
         conversations.sort_unstable_by_key(|row| Reverse((row.last, row.first)));
+        let priced = pricing.finish(&conversations);
         Ok(Self {
             version: VERSION,
             project: project.root.file_name().unwrap_or_default().to_string_lossy().into_owned(),
@@ -110,7 +129,9 @@ impl Report {
             last: conversations.first().map(|row| row.last),
             without_hook: (scope.is_complete && scope.session.is_none())
                 .then(|| transcripts.iter().filter(missed).map(without_hook).collect()),
-            savings: Savings::new(totals.estimated_tokens, &conversations, &transcripts),
+            cost: Cost::total(priced.iter().map(|one| one.meter.cost())),
+            without_transcript: priced.iter().filter(|one| one.usage.is_none()).count() as u64,
+            savings: Savings::new(totals.estimated_tokens, &conversations, &priced),
             rules: tally::ranked(rules),
             documents: with_sizes(documents, project),
             hosts: hosts.into_iter().map(|(host, counts)| HostRow { host, counts }).collect(),

@@ -1,13 +1,11 @@
 //! What nunchi saved and cost: in all, in the last conversation, and in an average one.
 
+use super::pricing::{Priced, Usage};
+use crate::history::cost::Cost;
 use crate::history::counts::Tokens;
-use crate::history::jsonl::Reader;
 use crate::history::tally::ConversationRow;
-use crate::history::transcripts::{Transcript, Usage};
 use jiff::SignedDuration;
 use serde::Serialize;
-use std::collections::HashMap;
-use std::path::Path;
 
 const WEEK: SignedDuration = SignedDuration::from_hours(7 * 24);
 
@@ -19,6 +17,7 @@ pub struct Savings {
     pub seven_day_average: Option<Average>,
 }
 
+/// Each text once, as it enters the context.
 #[derive(Clone, Copy, Serialize)]
 pub struct Estimated {
     #[serde(flatten)]
@@ -29,6 +28,7 @@ pub struct Estimated {
 #[derive(Serialize)]
 pub struct Average {
     pub conversations: usize,
+    pub cost: Cost,
     pub estimated: Estimated,
     pub measured: Option<Measured>,
 }
@@ -50,15 +50,10 @@ impl From<Tokens> for Estimated {
 
 impl Savings {
     /// `conversations` has the latest first. Subagents count in the total only.
-    pub fn new(all: Tokens, conversations: &[ConversationRow], transcripts: &[Transcript]) -> Self {
-        let main = || conversations.iter().filter(|row| row.agent.is_empty());
-        let latest = main().next().map(|row| row.last).unwrap_or_default();
-        let paths: HashMap<&str, &Path> = transcripts.iter().map(|found| (&*found.session, &*found.path)).collect();
-        let week = || main().take_while(|row| latest.duration_since(row.last) < WEEK);
-        let path = |row: &ConversationRow| paths.get(row.session.as_str());
-        let reader = Reader::over("Reading transcripts", week().filter_map(path));
-        let usage = |row| path(row).and_then(|path| Usage::of(path, &reader));
-        let week: Vec<_> = week().map(|row| (row, usage(row))).collect();
+    pub fn new(all: Tokens, conversations: &[ConversationRow], priced: &[Priced]) -> Self {
+        let mut week: Vec<_> = conversations.iter().zip(priced).filter(|(row, _)| row.agent.is_empty()).collect();
+        let latest = week.first().map(|(row, _)| row.last).unwrap_or_default();
+        week.retain(|(row, _)| latest.duration_since(row.last) < WEEK);
         Self { all: all.into(), last_conversation: week.get(..1).and_then(average), seven_day_average: average(&week) }
     }
 }
@@ -67,7 +62,7 @@ fn mean<T>(all: &[T], value: impl Fn(&T) -> u64) -> u64 {
     (all.iter().map(|one| value(one) as f64).sum::<f64>() / all.len() as f64).round() as u64
 }
 
-fn average(conversations: &[(&ConversationRow, Option<Usage>)]) -> Option<Average> {
+fn average(conversations: &[(&ConversationRow, &Priced)]) -> Option<Average> {
     conversations.first()?;
     let estimate = |part: fn(Tokens) -> u64| mean(conversations, |(row, _)| part(row.counts.estimated_tokens));
     let tokens = Tokens {
@@ -76,9 +71,9 @@ fn average(conversations: &[(&ConversationRow, Option<Usage>)]) -> Option<Averag
         rewritten: estimate(|tokens| tokens.rewritten),
         retries: estimate(|tokens| tokens.retries),
     };
-    let known: Vec<_> = conversations.iter().filter_map(|(row, usage)| Some((*row, (*usage)?))).collect();
+    let known: Vec<_> = conversations.iter().filter_map(|(_, priced)| Some((&priced.meter, priced.usage?))).collect();
     let measure = |part: fn(Usage) -> u64| mean(&known, |(_, usage)| part(*usage));
-    let net: f64 = known.iter().map(|(row, usage)| net_over_requests(row, *usage)).sum();
+    let net: f64 = known.iter().map(|(meter, _)| meter.net_over_requests() as f64).sum();
     let measured = (!known.is_empty()).then(|| Measured {
         conversations: known.len(),
         usage: Usage {
@@ -89,11 +84,6 @@ fn average(conversations: &[(&ConversationRow, Option<Usage>)]) -> Option<Averag
         },
         estimated_net_over_requests: (net / known.len() as f64).round() as i64,
     });
-    Some(Average { conversations: conversations.len(), estimated: tokens.into(), measured })
-}
-
-/// Every request carries the context again, and a denial adds a whole request.
-fn net_over_requests(row: &ConversationRow, usage: Usage) -> f64 {
-    let per_context = row.counts.estimated_tokens.net() as f64 / (1 + row.counts.rearms) as f64;
-    per_context * usage.requests as f64 - usage.input_of_retries as f64
+    let cost = Cost::combine(|part| mean(conversations, |(_, priced)| part(priced.meter.cost())));
+    Some(Average { conversations: conversations.len(), cost, estimated: tokens.into(), measured })
 }

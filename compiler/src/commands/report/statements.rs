@@ -1,9 +1,11 @@
 //! The report's sentences, the same in a terminal and on the page. Commands stand between backticks.
 
 use super::Report;
-use super::advice::{Advice, Symptom};
-use super::figures::{estimate, number, period, several, short_id, size};
+use super::answer::{ESTIMATED, catches, comparison};
+use super::figures::{number, period, several, short_id, size};
+use super::pricing::{ASSUMED_CONTEXT, ASSUMED_REQUESTS};
 use crate::history::log::PLUGIN_HOST;
+use std::cmp::Ordering;
 
 #[derive(Clone, Copy)]
 pub enum Tone {
@@ -116,32 +118,39 @@ impl Report {
         latest.into_iter().chain(earlier).collect()
     }
 
-    /// Whether nunchi saved more than it cost, and that in words.
-    pub(super) fn verdict(&self) -> (bool, String) {
-        let all = self.savings.all;
-        let amount = estimate(all.net.unsigned_abs());
-        let week = self.savings.seven_day_average.as_ref().and_then(|week| week.measured.as_ref());
-        let retries_outweigh = all.net > 0 && week.is_some_and(|week| week.estimated_net_over_requests < 0);
-        let mut words = match (all.net, all.tokens.avoided) {
-            (0, 0) => "No cost or saving was logged.".to_owned(),
-            (_, 0) => format!(
-                "nunchi cost {amount} tokens and saved none: the documents still load whole. See `nunchi slim`."
-            ),
-            (..0, _) => format!("nunchi cost {amount} tokens more than it saved."),
-            _ if retries_outweigh => format!(
-                "nunchi kept {amount} tokens out of the context, but with the requests that retries added, \
-                 it lately cost more than it saved."
-            ),
-            _ => format!("nunchi saved {amount} tokens more than it cost."),
+    /// Whether nunchi paid, and what it caught.
+    pub(super) fn answer(&self) -> [String; 2] {
+        let cost = self.cost;
+        let outcome = match cost.with_nunchi.cmp(&cost.without_nunchi) {
+            Ordering::Less => "paid",
+            Ordering::Equal => "broke even",
+            Ordering::Greater => "did not pay",
         };
+        let mut paid =
+            format!("nunchi {outcome}: the rules cost {}.", comparison(cost.with_nunchi, cost.without_nunchi));
+        if self.totals.estimated_tokens.avoided == 0 {
+            paid += " The documents still load whole; see `nunchi slim`.";
+        }
+        if self.without_transcript > 0 {
+            paid += " This rests in part on assumed requests.";
+        }
+        [paid, format!("It made {}.", catches(self.totals.caught, &self.rules, cost))]
+    }
+
+    pub(super) fn assumptions(&self) -> String {
+        let mut words = ESTIMATED.to_owned();
+        if self.without_transcript > 0 {
+            words += &format!(
+                " With no transcript for {} of {}, it is assumed that a context in which a rule fired had \
+                 {ASSUMED_REQUESTS} requests of {} tokens.",
+                number(self.without_transcript),
+                several(self.conversations.len() as u64, "conversation", "conversations and subagents"),
+                number(ASSUMED_CONTEXT),
+            );
+        }
         if self.hosts.iter().any(|row| row.host == PLUGIN_HOST) {
             words += " The Python plugin's logs have no sizes.";
         }
-        (all.net > 0 && !retries_outweigh, words)
-    }
-
-    /// The rules to correct, and those that never fired.
-    pub(super) fn advice_by_urgency(&self) -> (&[Advice], &[Advice]) {
-        self.advice.split_at(self.advice.partition_point(|advice| advice.symptom != Symptom::NeverFired))
+        words
     }
 }

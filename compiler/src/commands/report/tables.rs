@@ -1,29 +1,22 @@
 //! The report's tables, the same in a terminal and on the page.
 
 use super::Report;
-use super::figures::{estimate, minute, number, short_id, signed_estimate, size, time};
-use super::savings::{Average, Estimated, Measured};
+use super::answer::cost_table;
+use super::figures::{minute, number, short_id, size, time};
+use super::pricing::Usage;
+use super::savings::Average;
 use super::table::{Builder, Table};
 use crate::history::counts::Counts;
 use crate::history::tally::RuleRow;
 
 /// A label, and how to get its figure.
-type Figure<T> = (&'static str, fn(&T) -> String);
+type Measure = (&'static str, fn(Usage) -> u64);
 
-pub const LEDGER: [Figure<Estimated>; 5] = [
-    ("Start-up text avoided", |sum| estimate(sum.tokens.avoided)),
-    ("Text delivered", |sum| estimate(sum.tokens.delivered)),
-    ("Calls written again", |sum| estimate(sum.tokens.rewritten)),
-    ("Retries", |sum| estimate(sum.tokens.retries)),
-    ("Net saving", |sum| signed_estimate(sum.net)),
-];
-
-const MEASURES: [Figure<Measured>; 5] = [
-    ("Requests", |sum| number(sum.usage.requests)),
-    ("Input of the first", |sum| number(sum.usage.first_request)),
-    ("Input of all", |sum| number(sum.usage.input)),
-    ("Input of retries", |sum| number(sum.usage.input_of_retries)),
-    ("Net over all requests", |sum| signed_estimate(sum.estimated_net_over_requests)),
+const MEASURES: [Measure; 4] = [
+    ("Requests", |usage| usage.requests),
+    ("Input of the first", |usage| usage.first_request),
+    ("Input of all", |usage| usage.input),
+    ("Input of retries", |usage| usage.input_of_retries),
 ];
 
 fn with_activity<T>(table: Builder<T>, counts: fn(&T) -> &Counts) -> Builder<T> {
@@ -94,35 +87,26 @@ impl Report {
         with_totals(table, |row| &row.counts)
     }
 
-    pub(super) fn ledger_table(&self) -> Table {
-        let all = |(_, figure): &Figure<Estimated>| match self.conversations.len() {
-            1 => String::new(),
-            _ => figure(&self.savings.all),
-        };
-        self.beside_average("Tokens (~ estimated)", &LEDGER, |average| Some(&average.estimated))
-            .figure("All", all)
-            .done()
+    /// An average of one would only repeat it.
+    fn last_and_average(&self) -> [(&'static str, Option<&Average>); 2] {
+        let last = if self.conversations.len() == 1 { "This conversation" } else { "Last conversation" };
+        let week = self.savings.seven_day_average.as_ref().filter(|week| week.conversations > 1);
+        [(last, self.savings.last_conversation.as_ref()), ("7-day average", week)]
+    }
+
+    pub(super) fn cost_table(&self) -> Table {
+        let [last, week] = self.last_and_average().map(|(title, average)| (title, average.map(|one| one.cost)));
+        cost_table(&[last, week, ("All", (self.conversations.len() > 1).then_some(self.cost))])
     }
 
     pub(super) fn measured_table(&self) -> Table {
-        let known = self.savings.seven_day_average.as_ref().is_some_and(|average| average.measured.is_some());
-        let rows = if known { &MEASURES[..] } else { &[] };
-        self.beside_average("Measured in transcripts", rows, |average| average.measured.as_ref()).done()
-    }
-
-    fn beside_average<'a, T>(
-        &self,
-        title: &'static str,
-        rows: &'a [Figure<T>],
-        part: fn(&Average) -> Option<&T>,
-    ) -> Builder<'a, Figure<T>> {
-        let cell = |average: Option<&Average>, row: &Figure<T>| average.and_then(part).map(row.1).unwrap_or_default();
-        let week = self.savings.seven_day_average.as_ref().filter(|week| week.conversations > 1);
-        let last = if self.conversations.len() == 1 { "This conversation" } else { "Last conversation" };
-        Builder::over(rows, rows.len())
-            .text(title, |row| row.0.to_owned())
-            .figure(last, |row| cell(self.savings.last_conversation.as_ref(), row))
-            .figure("7-day average", |row| cell(week, row))
+        let usage = |average: Option<&Average>| Some(average?.measured.as_ref()?.usage);
+        let rows = if usage(self.savings.seven_day_average.as_ref()).is_some() { &MEASURES[..] } else { &[] };
+        let mut table = Builder::over(rows, rows.len()).text("Measured in transcripts", |row| row.0.to_owned());
+        for (title, average) in self.last_and_average() {
+            table = table.figure(title, |row| usage(average).map(row.1).map(number).unwrap_or_default());
+        }
+        table.done()
     }
 
     pub(super) fn timeline_table(&self, most: usize) -> Table {

@@ -1,15 +1,14 @@
 //! The report for a terminal: the top of each table. The page and the JSON have the rest.
 
 use super::Report;
-use super::advice::FOR_NEVER_FIRED;
+use super::advice::{self, Advice};
 use super::figures::{number, several};
 pub use super::statements::{CALLS, Headline, Tone};
-pub use super::tables::LEDGER;
 use crate::terminal::{BAD, FAINT, GOOD, STRONG, WARNING, paint, plain};
 use unicode_width::UnicodeWidthStr;
 
 const WIDTH: usize = 100;
-const MOST_NAMED: usize = 20;
+const MOST_CORRECTIONS: usize = 10;
 
 pub fn overview(report: &Report) -> String {
     if report.conversations.is_empty() {
@@ -17,24 +16,26 @@ pub fn overview(report: &Report) -> String {
     }
     sections([
         title("nunchi report", &report.subtitle()),
+        answer(report.cost.paid(), &report.answer()),
         headlines(&report.headlines()),
-        lines(report.facts().iter().map(|fact| wrap(fact, ""))),
+        costs(report),
+        lines(report.facts().iter().map(|fact| wrap(fact))),
         report.rule_table(15).for_terminal(),
-        advice(report),
+        corrections(&report.advice),
         report.document_table(5).for_terminal(),
         report.host_table(5).for_terminal(),
         report.day_table(7).for_terminal(),
         report.conversation_table(5).for_terminal(),
-        savings(report),
     ])
 }
 
 pub fn conversation(report: &Report) -> String {
     sections([
         title(report.last_session().unwrap_or_default(), &report.subtitle()),
+        answer(report.cost.paid(), &report.answer()),
         report.timeline_table(usize::MAX).for_terminal(),
-        lines(report.facts().iter().map(|fact| wrap(fact, ""))),
-        savings(report),
+        lines(report.facts().iter().map(|fact| wrap(fact))),
+        costs(report),
     ])
 }
 
@@ -52,27 +53,19 @@ fn nothing_logged(report: &Report) -> String {
     lines(std::iter::once(next).chain((transcripts > 0).then_some(missed)))
 }
 
-fn advice(report: &Report) -> String {
-    let (pressing, silent) = report.advice_by_urgency();
-    let corrections = pressing.iter().take(MOST_NAMED).map(|advice| {
-        format!("{} {}.\n{}", paint(WARNING, &advice.rule), advice.evidence, wrap(advice.correction, "  "))
-    });
-    let never = (!silent.is_empty()).then(|| {
-        let mut names =
-            silent.iter().take(MOST_NAMED).map(|advice| advice.rule.as_str()).collect::<Vec<_>>().join(", ");
-        if silent.len() > MOST_NAMED {
-            names += &format!(" and {} more", silent.len() - MOST_NAMED);
-        }
-        let heading = paint(STRONG, format_args!("{} never fired", several(silent.len() as u64, "rule", "rules")));
-        format!("{heading}\n{}\n{}", wrap(&names, "  "), paint(FAINT, wrap(FOR_NEVER_FIRED, "  ")))
-    });
-    sections([lines(corrections), never.unwrap_or_default()])
+pub fn answer(paid: bool, [cost, catches]: &[String; 2]) -> String {
+    lines([paint(if paid { GOOD } else { WARNING }.bold(), wrap(cost)), paint(STRONG, wrap(catches))])
 }
 
-fn savings(report: &Report) -> String {
-    let (saved, words) = report.verdict();
-    let verdict = paint(if saved { GOOD } else { WARNING }, wrap(&words, ""));
-    sections([report.ledger_table().for_terminal(), report.measured_table().for_terminal(), verdict])
+pub fn corrections(advice: &[Advice]) -> String {
+    sections(advice::groups(advice, MOST_CORRECTIONS).map(|group| {
+        lines([paint(WARNING, group.heading), group.table.for_terminal(), paint(FAINT, wrap(group.correction))])
+    }))
+}
+
+fn costs(report: &Report) -> String {
+    let assumptions = paint(FAINT, wrap(&report.assumptions()));
+    sections([lines([report.cost_table().for_terminal(), assumptions]), report.measured_table().for_terminal()])
 }
 
 pub fn title(title: &str, subtitle: &str) -> String {
@@ -101,7 +94,7 @@ pub fn sections(sections: impl IntoIterator<Item = String>) -> String {
 }
 
 /// Never breaks between backticks, so that a command or a directive can be copied.
-pub fn wrap(text: &str, indent: &str) -> String {
+pub fn wrap(text: &str) -> String {
     let mut in_code = false;
     let ends_word = |c: char| {
         in_code ^= c == '`';
@@ -111,7 +104,7 @@ pub fn wrap(text: &str, indent: &str) -> String {
     for word in plain(text).replace('\n', " ").split(ends_word) {
         match wrapped.last_mut() {
             Some(line) if line.width() + word.width() < WIDTH => line.extend([" ", word]),
-            _ => wrapped.push([indent, word].concat()),
+            _ => wrapped.push(word.to_owned()),
         }
     }
     lines(wrapped)

@@ -2,9 +2,6 @@
 
 mod row;
 pub mod steps;
-mod usage;
-
-pub use usage::Usage;
 
 use crate::project::Project;
 use jiff::Timestamp;

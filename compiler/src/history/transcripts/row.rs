@@ -91,8 +91,4 @@ impl<'a> Message<'a> {
     pub fn input_tokens(&self) -> Option<u64> {
         claude::input_tokens(&self.usage).filter(|tokens| *tokens > 0)
     }
-
-    pub fn mentions(&self, text: &str) -> bool {
-        self.content.is_some_and(|content| content.get().contains(text))
-    }
 }

@@ -2,7 +2,8 @@
 
 use crate::commands::report::DayRow;
 use crate::commands::report::figures::{estimate, number};
-use crate::history::counts::{Counts, Tokens};
+use crate::history::cost::Cost;
+use crate::history::counts::Counts;
 use jiff::{ToSpan, civil::Date};
 use maud::{Markup, html};
 
@@ -63,18 +64,21 @@ pub(super) fn bar(counts: &Counts, most: u64) -> Markup {
     row(&parts(counts), most)
 }
 
-pub(super) fn balance(tokens: Tokens) -> Markup {
+pub(super) fn balance(cost: Cost) -> Markup {
     let part = |class, label, value| Part { class, label, value };
-    let saved = [part("good", "avoided at start-up", tokens.avoided)];
-    let spent =
-        [part("quiet", "delivered", tokens.delivered), part("denied", "retries", tokens.rewritten + tokens.retries)];
-    let whole = tokens.avoided.max(tokens.cost());
+    let without = [part("trial", "documents", cost.without_nunchi)];
+    let with = [
+        part("trial", "documents", cost.documents),
+        part("quiet", "text from the hook", cost.delivered),
+        part("denied", "needless stops", cost.stops),
+    ];
+    let whole = cost.without_nunchi.max(cost.with_nunchi);
     html! {
         div.balance {
-            span { "Saved" } (row(&saved, whole)) span.figure { (estimate(tokens.avoided)) }
-            span { "Spent" } (row(&spent, whole)) span.figure { (estimate(tokens.cost())) }
+            span { "Without nunchi" } (row(&without, whole)) span.figure { (estimate(cost.without_nunchi)) }
+            span { "With nunchi" } (row(&with, whole)) span.figure { (estimate(cost.with_nunchi)) }
         }
-        (legend(saved.iter().chain(&spent)))
+        (legend(with.iter()))
     }
 }
 

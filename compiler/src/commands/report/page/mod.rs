@@ -3,19 +3,18 @@
 mod charts;
 
 use super::Report;
-use super::advice::FOR_NEVER_FIRED;
+use super::advice;
 use super::figures::{number, several, short_id};
 use super::statements::Tone;
 use super::table::{Align, NOTHING, Table};
 use crate::history::tally::RuleRow;
 use crate::terminal::plain;
 use maud::{DOCTYPE, Markup, PreEscaped, html};
-use std::collections::HashMap;
 
 const MOST_ROWS: usize = 200;
 
 pub fn render(report: &Report) -> String {
-    let (saved, verdict) = report.verdict();
+    let [cost, catches] = report.answer();
     let page = html! {
         (DOCTYPE)
         html lang="en" {
@@ -28,6 +27,7 @@ pub fn render(report: &Report) -> String {
             }
             body {
                 header { h1 { "nunchi report " span { (report.project) } } p { (report.subtitle()) } }
+                section #answer { p.verdict.paid[report.cost.paid()] { (prose(&cost)) } p { (plain(catches)) } }
                 (headlines(report))
                 div.pair {
                     section {
@@ -36,14 +36,14 @@ pub fn render(report: &Report) -> String {
                         ul.facts { @for fact in report.facts() { li { (prose(&fact)) } } }
                     }
                     section {
-                        h2 { "Saved and spent" }
-                        (charts::balance(report.savings.all.tokens))
-                        p.verdict.saved[saved] { (prose(&verdict)) }
-                        (table(&report.ledger_table()))
+                        h2 { "What the rules cost" }
+                        (charts::balance(report.cost))
+                        (table(&report.cost_table()))
+                        p.facts { (report.assumptions()) }
                     }
                 }
                 (rules(report))
-                (advice(report))
+                (corrections(report))
                 (profile("Whole requests", &report.measured_table()))
                 @let session = short_id(report.last_session().unwrap_or_default());
                 (profile(&format!("Timeline of {session}"), &report.timeline_table(MOST_ROWS)))
@@ -94,21 +94,16 @@ fn passage(rule: &RuleRow) -> Markup {
     }
 }
 
-fn advice(report: &Report) -> Markup {
-    let (pressing, silent) = report.advice_by_urgency();
-    let rules: HashMap<&str, &RuleRow> = report.rules.iter().map(|rule| (rule.id.as_str(), rule)).collect();
+fn corrections(report: &Report) -> Markup {
     html! {
         @if !report.advice.is_empty() {
             section #advice {
                 h2 { "Corrections to consider" }
-                @for advice in pressing {
-                    p { code { (plain(&advice.rule)) } " " (advice.evidence) ". " (prose(advice.correction)) }
-                }
-                @if !silent.is_empty() {
-                    details open[silent.len() <= 10] {
-                        summary { (several(silent.len() as u64, "rule", "rules")) " never fired" }
-                        p { (prose(FOR_NEVER_FIRED)) }
-                        ul { @for rule in silent.iter().filter_map(|advice| rules.get(&*advice.rule)) { li { (passage(rule)) } } }
+                @for group in advice::groups(&report.advice, MOST_ROWS) {
+                    details open[group.table.rows() <= 10] {
+                        summary { (group.heading) }
+                        p { (prose(group.correction)) }
+                        (table(&group.table))
                     }
                 }
             }
