@@ -1,4 +1,4 @@
-//! Turns `data/programs.toml` into a `match`, which costs the hook nothing at start-up.
+//! Turns the data files into code, which costs the hook nothing at start-up.
 
 use std::error::Error;
 use std::fmt::Write;
@@ -13,6 +13,24 @@ fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rustc-env=RUNTIME_BUILD={:x}", sources.finish());
     println!("cargo::rerun-if-changed=src\ncargo::rerun-if-changed=data");
 
+    let out = env::var("OUT_DIR")?;
+    fs::write(Path::new(&out).join("approaches.rs"), approaches()?)?;
+    Ok(fs::write(Path::new(&out).join("programs.rs"), programs()?)?)
+}
+
+fn approaches() -> Result<String, Box<dyn Error>> {
+    let table: toml::Table = fs::read_to_string("data/approaches.toml")?.parse()?;
+    let mut entries = String::new();
+    for approach in table["approach"].as_array().ok_or("no approaches")?.iter().filter_map(toml::Value::as_table) {
+        let field = |(key, value): (&String, &toml::Value)| {
+            format!("{key}: {}{value}, ", if value.is_array() { "&" } else { "" })
+        };
+        writeln!(entries, "Approach {{ {} ..Approach::default() }},", approach.iter().map(field).collect::<String>())?;
+    }
+    Ok(format!("vec![{entries}]"))
+}
+
+fn programs() -> Result<String, Box<dyn Error>> {
     let table: toml::Table = fs::read_to_string("data/programs.toml")?.parse()?;
     let mut arms = String::new();
     for program in table["program"].as_array().ok_or("no programs")?.iter().filter_map(toml::Value::as_table) {
@@ -33,8 +51,7 @@ fn main() -> Result<(), Box<dyn Error>> {
             program["names"].as_array().ok_or("no names")?.iter().map(ToString::to_string).collect();
         writeln!(arms, "{} => Some(&Program {{ {fields} ..UNKNOWN }}),", names.join(" | "))?;
     }
-    let out = Path::new(&env::var("OUT_DIR")?).join("programs.rs");
-    Ok(fs::write(out, format!("match name {{\n{arms}_ => None,\n}}"))?)
+    Ok(format!("match name {{\n{arms}_ => None,\n}}"))
 }
 
 fn hash_tree(path: &Path, hasher: &mut DefaultHasher) -> std::io::Result<()> {

@@ -20,6 +20,8 @@ pub struct Action {
     pub dir: PathBuf,
     pub file: Option<PathBuf>,
     pub extent: Extent,
+    /// The lines that a partial read shows, counted from zero, where that is known.
+    pub lines: Option<std::ops::Range<usize>>,
     /// Whether the written file did not exist.
     pub new: bool,
     /// Whether `file` turned out to be a folder.
@@ -76,6 +78,11 @@ impl Action {
 
     pub fn program(&self) -> &str {
         self.line.split(' ').next().unwrap_or_default()
+    }
+
+    /// The program, tool or file, for the log. `path` is its file in its checkout.
+    pub(crate) fn subject(&self, path: &str) -> String {
+        [self.program(), &self.name, if self.file.is_some() { path } else { "" }].concat()
     }
 
     /// Equal for a call and its corrected retry: the same file, tool, or program and subcommand.

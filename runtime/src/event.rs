@@ -16,6 +16,14 @@ pub struct Event {
     pub transcript: Option<PathBuf>,
     pub happening: Happening,
     pub channel: Channel,
+    pub plan: Option<Plan>,
+}
+
+/// A plan that a call writes down or puts to the person.
+#[derive(Debug)]
+pub struct Plan {
+    pub text: String,
+    pub is_final: bool,
 }
 
 #[derive(Debug, Default)]

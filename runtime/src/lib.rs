@@ -8,6 +8,8 @@
 
 pub mod action;
 #[forbid(clippy::disallowed_methods)]
+pub mod approach;
+#[forbid(clippy::disallowed_methods)]
 mod code;
 #[forbid(clippy::disallowed_methods)]
 pub mod decision;

@@ -6,6 +6,7 @@ use crate::fingerprint::Fingerprint;
 use crate::host::Bookmark;
 use crate::lockfile::unset;
 use crate::log::Note;
+use crate::rulebook::RuleRef;
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
@@ -15,6 +16,8 @@ use std::collections::{BTreeMap, BTreeSet, VecDeque};
 pub struct Session {
     pub(crate) turn: u32,
     pub(crate) edited_this_turn: bool,
+    #[serde(skip_serializing_if = "unset")]
+    pub(crate) has_edits: bool,
     pub(crate) reminders_this_turn: u32,
     /// Rule ids, until the next prompt.
     pub(crate) lifted: BTreeSet<String>,
@@ -37,13 +40,22 @@ pub struct Session {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Conversation {
-    /// Delivered passages, each with the size of the context then, or zero if that is not known yet.
+    /// Delivered passages and loaded documents, each with the size of the context then, or zero if that is not known yet.
     pub(crate) seen: BTreeMap<Fingerprint, u64>,
+    /// The size of the context when the host had loaded its documents, or zero if that is not known yet.
+    #[serde(skip_serializing_if = "unset")]
+    pub(crate) began: u64,
+    /// For each rule that was violated, the turn in which that last happened.
+    #[serde(skip_serializing_if = "unset")]
+    pub(crate) violated: BTreeMap<Fingerprint, u32>,
     /// Those that the model has not had a turn to read.
     pub(crate) unread: BTreeSet<Fingerprint>,
     pub(crate) outbox: VecDeque<Message>,
     /// The denials of the current batch.
     pub(crate) batch: Vec<Denial>,
+    /// Held calls that have not come back.
+    #[serde(skip_serializing_if = "unset")]
+    pub(crate) held: BTreeSet<Fingerprint>,
     /// Denied calls that have not come back.
     pub(crate) awaited: Vec<Awaited>,
     pub(crate) blocks: BTreeMap<Fingerprint, u32>,
@@ -73,6 +85,8 @@ pub(crate) struct Message {
     pub preface: Preface,
     pub source: String,
     pub section: String,
+    #[serde(skip_serializing_if = "unset")]
+    pub position: RuleRef,
     pub runs: Vec<String>,
     pub freshness: Freshness,
     /// Logged when it goes out.
@@ -88,6 +102,10 @@ pub(crate) enum Preface {
     Call,
     /// About a call that did not run.
     Denied,
+    /// About a call that ran although it seems to break the rule.
+    Breach,
+    /// About calls to come.
+    Ahead,
     Moment,
     Standing,
     Recent,

@@ -3,7 +3,7 @@
 use super::Exit;
 use crate::diagnostic;
 use crate::project::{Project, write_atomically};
-use crate::terminal::{plain, say};
+use crate::terminal::{plain, say, warn};
 use anyhow::{Context, Result, anyhow, bail};
 use nunchi_runtime::host::Host;
 use nunchi_runtime::library::Library;
@@ -66,6 +66,11 @@ pub(super) fn tie_to_passages(project: &Project) {
     let rules = rules(project);
     let (clear, unclear): (BTreeSet<_>, _) = stored.iter().cloned().partition(|id| meant(id, &rules).len() == 1);
     let muted = &tied(&clear, &rules) | &unclear;
+    for (id, hash) in clear.iter().filter_map(|id| Some((id, id.split_once('#')?.1))) {
+        for rule in meant(id, &rules).into_iter().filter(|rule| rule.passage_hash() != hash) {
+            warn(format!("you muted {}, which now reads: {}", rule.id, rule.text.join(" ")));
+        }
+    }
     if muted != stored {
         let _ = save(project, &muted);
     }

@@ -1,18 +1,20 @@
 //! `nunchi slim`.
 
 use super::Exit;
+use super::replay::{Forecast, forecast};
 use crate::pipeline;
 use crate::project::Project;
 use crate::setup::git::{self, Exclusion};
 use crate::setup::hooks::{self, Registration};
 use crate::setup::settings::Settings;
-use crate::setup::slimming::{Plan, Slimming};
+use crate::setup::slimming::{Plan, Slimming, remainder};
 use crate::setup::{Location, Scope};
-use crate::terminal::{self, FAINT, GOOD, STRONG, count, paint, plain, say};
+use crate::terminal::{self, FAINT, GOOD, STRONG, WARNING, count, paint, plain, say};
 use anyhow::{Result, bail};
 use nunchi_runtime::host::{Host, claude};
 use nunchi_runtime::places::LOCKFILE;
 use nunchi_runtime::tokens;
+use serde::Serialize;
 use serde_json::json;
 
 /// Stop Claude Code from loading at start-up what the hook delivers later
@@ -40,6 +42,7 @@ pub fn run(project: &Project, args: &Args) -> Result<Exit> {
     if args.undo {
         local.remove::<Slimming>()?;
         save(project, &local)?;
+        remainder::remove(project)?;
         let restored = earlier.unwrap_or_default().slimmed;
         match restored.len() {
             _ if args.json => terminal::say_json(&json!({ "restored": restored }))?,
@@ -53,6 +56,10 @@ pub fn run(project: &Project, args: &Args) -> Result<Exit> {
     let files = Settings::open_all(project, Host::Claude)?;
     let plan = Plan::new(project, &compilation, &files);
     let mut slimming = plan.slimming();
+    let forecast = forecast(project, &compilation, &slimming.slimmed)?;
+    if !args.json {
+        show(&plan, &claude::slimmed(&project.root), forecast.as_ref());
+    }
     if args.write {
         if !project.lockfile_is(&compilation.text)? {
             bail!("{LOCKFILE} is out of date; run `nunchi compile` first");
@@ -66,8 +73,19 @@ pub fn run(project: &Project, args: &Args) -> Result<Exit> {
         }
         if slimming.slimmed.is_empty() { local.remove::<Slimming>().map(drop) } else { local.add(&slimming) }?;
         save(project, &local)?;
+        remainder::refresh(project, &compilation)?;
     }
-    show(&plan, &claude::slimmed(&project.root), args)?;
+    let (slimmed_now, is_loss) = (claude::slimmed(&project.root), forecast.as_ref().is_some_and(is_loss));
+    if args.json {
+        let (before, after) = sizes(&plan);
+        terminal::say_json(
+            &json!({ "documents": plan.rows(), "before": before, "after": after, "slimmed": slimmed_now, "forecast": forecast }),
+        )?;
+    } else if slimming.slimmed != slimmed_now && !is_loss {
+        say("`nunchi slim --write` applies this, for you alone.");
+    } else if !slimmed_now.is_empty() {
+        say("This applies to new conversations. `nunchi slim --undo` takes it back.");
+    }
     Ok(Exit::Fine)
 }
 
@@ -94,23 +112,29 @@ fn save(project: &Project, local: &Settings) -> Result<()> {
     }
 }
 
-fn show(plan: &Plan, slimmed_now: &[String], args: &Args) -> Result<()> {
+#[derive(Serialize)]
+struct Size {
+    bytes: usize,
+    estimated_tokens: u64,
+}
+
+/// Of what is given at start-up, before and after.
+fn sizes(plan: &Plan) -> (Size, Size) {
     let (rows, after) = (plan.rows(), plan.text_after());
-    let bytes: usize = rows.iter().map(|row| row.bytes).sum();
-    let tokens: u64 = rows.iter().map(|row| row.estimated_tokens).sum();
-    let tokens_after = tokens::estimate(&after).min(tokens);
-    let planned = plan.slimming().slimmed;
-    if args.json {
-        return terminal::say_json(&json!({
-            "documents": rows,
-            "before": { "bytes": bytes, "estimated_tokens": tokens },
-            "after": { "bytes": after.len(), "estimated_tokens": tokens_after },
-            "slimmed": slimmed_now,
-        }));
-    }
+    let tokens = rows.iter().map(|row| row.estimated_tokens).sum();
+    let before = Size { bytes: rows.iter().map(|row| row.bytes).sum(), estimated_tokens: tokens };
+    (before, Size { bytes: after.len(), estimated_tokens: tokens::estimate(&after).min(tokens) })
+}
+
+fn is_loss(forecast: &Forecast) -> bool {
+    forecast.slimmed > forecast.unslimmed
+}
+
+fn show(plan: &Plan, slimmed_now: &[String], forecast: Option<&Forecast>) {
+    let rows = plan.rows();
     if rows.is_empty() {
         say("Claude Code loads none of this repository's documents at start-up, so there is nothing to slim.");
-        return Ok(());
+        return;
     }
     say(paint(STRONG, "   Bytes  At actions  Must stay  Document"));
     for row in &rows {
@@ -121,17 +145,24 @@ fn show(plan: &Plan, slimmed_now: &[String], args: &Args) -> Result<()> {
         let (source, bound, remaining) = (plain(row.source), row.bound_bytes, row.remaining_bytes);
         say(format_args!("{:>8}  {bound:>10}  {remaining:>9}  {source}  {state}", row.bytes));
     }
-    if planned.is_empty() {
-        say("\nSlimming would save nothing here.");
-    } else {
-        let share = 100.0 * (1.0 - after.len() as f64 / bytes as f64);
-        say(format_args!("\nAt start-up: {bytes} bytes become {}, which is {share:.0}% less.", after.len()));
-        say(format_args!("Estimated tokens: {tokens} become {tokens_after}."));
+    if plan.slimming().slimmed.is_empty() {
+        return say("\nSlimming would save nothing here.");
     }
-    if planned != slimmed_now {
-        say("`nunchi slim --write` applies this, for you alone.");
-    } else if !planned.is_empty() {
-        say("This applies to new conversations. `nunchi slim --undo` takes it back.");
+    let (before, after) = sizes(plan);
+    let share = 100.0 * (1.0 - after.bytes as f64 / before.bytes as f64);
+    say(format_args!("\nAt start-up: {} bytes become {}, which is {share:.0}% less.", before.bytes, after.bytes));
+    say(format_args!("Estimated tokens: {} become {}.", before.estimated_tokens, after.estimated_tokens));
+    let Some(forecast) = forecast else {
+        return say("That is the most it can save: a passage costs its length again once the agent needs it.");
+    };
+    let percent = |cost: u64| 100 * cost / forecast.without_nunchi.max(1);
+    say(format_args!(
+        "In your last {}, rules would have cost {}% of what they cost without nunchi; unslimmed, {}%.",
+        count(forecast.conversations as usize, "conversation"),
+        percent(forecast.slimmed),
+        percent(forecast.unslimmed)
+    ));
+    if is_loss(forecast) {
+        say(paint(WARNING, "Slimming would have been a loss here, so it is not advised."));
     }
-    Ok(())
 }

@@ -5,7 +5,7 @@ use crate::project::Project;
 use crate::setup::git::Exclusion;
 use crate::setup::hooks::{self, Hooks};
 use crate::setup::settings::Settings;
-use crate::setup::slimming::Slimming;
+use crate::setup::slimming::{Slimming, remainder};
 use crate::setup::{self, Scope};
 use crate::terminal::{GOOD, paint, plain, say};
 use anyhow::Result;
@@ -46,6 +46,7 @@ pub fn run(project: &Project, args: &Args) -> Result<Exit> {
         }
     }
     if unslimmed {
+        remainder::remove(project)?;
         say("The slimmed documents load at start-up again.");
     }
     let was_everywhere = |one: &Settings| (one.location.host, one.location.scope) == (Host::Claude, Scope::User);

@@ -29,9 +29,9 @@ impl PartialEq for Topic {
 #[serde(rename_all = "kebab-case")]
 #[rustfmt::skip]
 pub enum Trait {
-    Finish, Conduct, Coding, Setting, Dependency,
+    Finish, Conduct, Coding, Setting, Dependency, Query, Partial, Generates, Record,
     Commit, HandIn, Stages, Pushes, Leaks, Branch, Ordinary, Trailer,
-    Source, AnyFormat, Companion, SomeFiles, MadeByTools, Template,
+    Source, AnyFormat, Companion, SomeFiles, MadeByTools, Template, Word,
 }
 
 #[derive(Clone)]
@@ -107,6 +107,9 @@ pub struct Facts {
     pub(super) programs: Vec<String>,
     pub ambiguous: Vec<String>,
     pub script_runners: Vec<String>,
+    pub sample_words: Vec<String>,
+    pub link_words: Vec<String>,
+    pub whole_suite: Vec<String>,
     pub single_dash: Vec<String>,
     pub installation: String,
     pub everyday_calls: Vec<String>,
@@ -141,6 +144,7 @@ pub struct Limits {
 #[derive(Default, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Weights {
+    pub described: u8,
     pub hinted: u8,
     pub inherited: u8,
     pub named: u8,

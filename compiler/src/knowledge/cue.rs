@@ -9,7 +9,7 @@ pub enum Meaning {
     Prohibition, Discouragement, Contrast, Obligation, Advice, Only, Permission, Neutral, Exception, Consent, Without,
     Condition, Before, After, Within, Outside, Reason, Break,
     Use, Run, Edit, Create, Read, Delete,
-    Manual, Bare, Generated, Pronoun,
+    Manual, Bare, Generated, Pronoun, Purpose,
     Imperative,
     Filler,
     Bans, Cautions, Good, Rules, Reference, Procedure, Scene,
@@ -24,7 +24,7 @@ impl Meaning {
         use Meaning::*;
         match self {
             Use | Run | Edit | Create | Read | Delete => 1,
-            Manual | Bare | Generated | Pronoun => 2,
+            Manual | Bare | Generated | Pronoun | Purpose => 2,
             Imperative => 3,
             Filler => 4,
             Bans | Cautions | Good | Rules | Reference | Procedure | Scene => 5,

@@ -1,6 +1,6 @@
 //! A binding at its place in a document: one rule of the lockfile, before it is lowered.
 
-use super::binding::{Binding, Calls, Condition, Doubt, Files, Reason, Target};
+use super::binding::{Binding, Calls, Command, Condition, Doubt, Duty, Files, Reason, Target};
 use super::lower::Lowering;
 use crate::knowledge::{Knowledge, Topic};
 use indexmap::IndexSet;
@@ -92,6 +92,15 @@ impl<'k> Bound<'k> {
         bans.flat_map(|target| &target.doubts)
     }
 
+    /// A duty to lint or to test is also met by the commands that the documents name for that.
+    pub fn accept_checks(&mut self, named: &[(&'k Topic, Command)]) {
+        for duty in self.binding.targets.iter_mut().flat_map(|target| &mut target.duties) {
+            if let Duty::Check(check, commands) = if let Duty::Whole(inner) = duty { &mut **inner } else { duty } {
+                commands.extend(named.iter().filter(|(own, _)| own == check).map(|(_, command)| command.clone()));
+            }
+        }
+    }
+
     pub fn lower(&self, knowledge: &Knowledge) -> Rule {
         let lowering = Lowering { knowledge, under: &self.place.under };
         let Binding { origin, targets, can_wait, options, .. } = &self.binding;
@@ -123,6 +132,11 @@ impl<'k> Bound<'k> {
             with: options.with,
             lifted_by: Patterns(options.lifted_by.clone()),
             outdated_by: lowering.files(&Vec::from_iter(options.outdated_by.iter().cloned().map(Files::Glob))),
+            owed_after: if self.first().is_some_and(|first| !first.duties.is_empty()) {
+                lowering.files(&self.binding.owed_after)
+            } else {
+                Patterns::default()
+            },
             needs: self.first().iter().flat_map(|target| &target.duties).map(|duty| lowering.need(duty)).collect(),
             triggers,
             ..self.place.clone()
@@ -151,7 +165,7 @@ impl<'k> Bound<'k> {
         let reason = self
             .first()
             .map(|target| &target.reason)
-            .filter(|reason| !matches!(reason, Reason::Mention | Reason::Named));
+            .filter(|reason| !matches!(reason, Reason::Mention | Reason::Named | Reason::Description));
         match (reason, self.doubts().next()) {
             (None, _) => String::new(),
             (Some(reason), None) => reason.to_string(),

@@ -1,6 +1,6 @@
 //! Takes each document through the passes that need no other: passages, statements, inference and directives.
 
-use super::binding::{AlwaysOn, Binding, Target};
+use super::binding::{AlwaysOn, Binding, Command, Target};
 use super::bound::{self, Bound};
 use super::corrections::directive::{self, Directive};
 use super::corrections::{self, Correction, legacy};
@@ -10,7 +10,7 @@ use super::sources::Source;
 use super::statements::{self, Statements};
 use super::verify::{self, Recommendation};
 use super::{inference, lower};
-use crate::knowledge::Knowledge;
+use crate::knowledge::{Knowledge, Topic};
 use anyhow::Result;
 use nunchi_runtime::lockfile::{Origin, Rule};
 use std::collections::HashMap;
@@ -20,6 +20,8 @@ use std::ops::Range;
 pub struct Outcome {
     pub source: String,
     pub lines: Range<usize>,
+    /// Where its rules begin, which is earlier if it shares one with the passages before it.
+    pub rule_line: usize,
     pub text: String,
     /// Why it is no rule, if it is none.
     pub always_on: Option<AlwaysOn>,
@@ -36,7 +38,11 @@ pub(super) struct Documents<'k> {
     pub bound: Vec<Bound<'k>>,
     pub outcomes: Vec<Outcome>,
     pub recommended: Vec<Recommendation>,
+    /// The commands that they name for linting, testing and the like.
+    pub checks: Vec<(&'k Topic, Command)>,
     pub warnings: Vec<String>,
+    /// The position of the last rule that is a description, and the line after it.
+    description: Option<(usize, usize)>,
     /// Each passage by its folder and text.
     seen: HashMap<(String, Vec<String>), Vec<Sighting<'k>>>,
 }
@@ -54,8 +60,9 @@ impl<'k> Documents<'k> {
             return Ok(());
         }
         for glob in source.front_matter.globs() {
-            let fault = |error: globset::Error| format!("{}: `{glob}` can never match: {}", source.name, error.kind());
-            self.warnings.extend(lower::globs::readings(&glob).err().map(fault));
+            self.warnings.extend(
+                lower::globs::fault(&glob).map(|cause| format!("{}: `{glob}` can never match: {cause}", source.name)),
+            );
         }
         let passages = passages::cut(&source.document);
         let directives = directive::read(source, &passages, knowledge)?;
@@ -82,7 +89,9 @@ impl<'k> Documents<'k> {
         knowledge: &'k Knowledge,
     ) -> Vec<Bound<'k>> {
         let (lines, document) = (passage.lines(), &source.document);
-        let inference::Inferred { mut binding, recommended, is_demand } = inference::infer(said, source, knowledge);
+        let inference::Inferred { mut binding, recommended, is_demand, describes, checks } =
+            inference::infer(said, &document.text(lines.clone()), source, knowledge);
+        self.checks.extend(checks);
         for command in recommended {
             let (source, under) = (source.name.clone(), source.under.clone());
             self.recommended.push(Recommendation { command, source, line: lines.start, under });
@@ -109,6 +118,7 @@ impl<'k> Documents<'k> {
             self.outcomes.push(Outcome {
                 source: source.name.clone(),
                 lines: lines.clone(),
+                rule_line: lines.start,
                 text: document.text(lines.clone()),
                 always_on: (!makes_rule).then_some(binding.always_on),
                 is_unbound: is_demand && !makes_rule && is_first && binding.origin == Origin::Inferred,
@@ -117,10 +127,36 @@ impl<'k> Documents<'k> {
         }
         let made = name(bound::split(binding), &place, lines.start);
         let corrected = if corrections.is_empty() { Vec::new() } else { made.clone() };
-        if is_first {
-            self.bound.extend(made);
+        match made.first() {
+            Some(own) if is_first && describes && corrections.is_empty() => {
+                self.describe(own.clone(), lines.end, source)
+            }
+            _ if is_first => self.bound.extend(made),
+            _ => {}
         }
         corrected
+    }
+
+    /// Neighbours that describe the same files are one rule, which reads as the document does.
+    fn describe(&mut self, mut next: Bound<'k>, end: usize, source: &Source) {
+        let lead_ins = |bound: &Bound| bound.place.text.split_last().map(|(_, lead_ins)| lead_ins.to_vec());
+        let continues = |(at, line): &(usize, usize)| {
+            let last = &self.bound[*at];
+            let is_next =
+                last.file == next.file && (*line..next.line).all(|line| !source.document.lines[line].is_shown());
+            is_next
+                && *line <= next.line
+                && lead_ins(last) == lead_ins(&next)
+                && last.first().zip(next.first()).is_some_and(|(a, b)| a.has_same_calls(b))
+        };
+        let at = self.description.filter(continues).map_or(self.bound.len(), |(at, _)| at);
+        if let Some(last) = self.bound.get_mut(at) {
+            last.place.text.last_mut().into_iter().for_each(|own| *own = source.document.text(last.line..end));
+            self.outcomes.iter_mut().rev().take(1).for_each(|outcome| outcome.rule_line = last.line);
+            next.binding.targets.clear();
+        }
+        self.bound.push(next);
+        self.description = Some((at, end));
     }
 
     /// A copy in another document follows the first, so that one comment corrects both.

@@ -39,7 +39,7 @@ use documents::Documents;
 use nunchi_runtime::lockfile::{self, Lockfile, Origin, PACK, Rule};
 use nunchi_runtime::places::CONFIG;
 use nunchi_runtime::{files, limits};
-use sources::{Source, Sources, personal};
+use sources::{Loading, Source, Sources, personal};
 use std::path::PathBuf;
 
 const MOST_PINS: usize = 12;
@@ -126,7 +126,7 @@ fn run(sources: Sources, config: &Config, version_1: &[Rule]) -> Result<Compilat
     for source in sources.all.iter().chain(&sources.again).chain(&packs) {
         documents.add(source, &knowledge)?;
     }
-    let Documents { mut bound, mut outcomes, recommended, warnings, .. } = documents;
+    let Documents { mut bound, mut outcomes, recommended, checks, warnings, .. } = documents;
     let mut warnings = [sources.warnings, warnings].concat();
     if bound.iter().filter(|bound| bound.binding.makes_rule()).count() > limits::RULES {
         bail!("the documents make more than the limit of {} rules; `exclude` some in nunchi.toml", limits::RULES);
@@ -139,6 +139,7 @@ fn run(sources: Sources, config: &Config, version_1: &[Rule]) -> Result<Compilat
     );
     warnings.extend(corrections::configure(&mut bound, upgraded.as_ref().unwrap_or(config), &knowledge)?);
     bound.retain(|bound| bound.binding.makes_rule());
+    bound.iter_mut().for_each(|bound| bound.accept_checks(&checks));
     warnings.extend(verify::against_honest_calls(&mut bound, &recommended, &knowledge)?);
 
     let mut rules: Vec<Rule> = bound.iter().map(|bound| bound.lower(&knowledge)).collect();
@@ -155,12 +156,15 @@ fn run(sources: Sources, config: &Config, version_1: &[Rule]) -> Result<Compilat
     if let Some(ceiling) = config.max_strength {
         rules.iter_mut().for_each(|rule| lock::cap(rule, ceiling));
     }
+    verify::keep_late_rules_loaded(&mut rules, &knowledge)?;
     let pins = rules.iter().filter(|rule| rule.pin).count();
     if pins > MOST_PINS {
         warnings.push(format!("{pins} passages are pinned; past {MOST_PINS}, each one counts for less"));
     }
     let mut lockfile = lock::lockfile(rules, &knowledge);
     lockfile.preamble.delivery = config.delivery.clone();
+    let loaded = sources.all.iter().filter(|source| source.loading != Loading::Never);
+    lockfile.preamble.documents = loaded.map(|source| (source.name.clone(), source.loading)).collect();
     let provenance =
         |bound: Bound| Provenance { doubts: bound.doubts().cloned().collect(), file: bound.file, line: bound.line };
     let provenances = bound.into_iter().map(provenance).collect();

@@ -30,11 +30,11 @@ fn all_matches_of_a_call_go_out_in_one_reply_and_the_retry_passes() {
     [CLAUDE.md › Rules]
     - Migrations only add.
     - Sign commits.
-    context: Repository rules for the call that was not run:
+    context: Rules for the call that was not run:
     [CLAUDE.md › Rules]
     - Prefer early returns.
 
-    context: Repository rules for this call (no need to repeat it):
+    context: Repository rules (do not repeat the call):
     [CLAUDE.md › Rules]
     - Prefer early returns.
     ");
@@ -71,7 +71,7 @@ fn asking_waits_until_the_rules_are_read_and_the_batch_is_clear() {
     ask: This repository's rules leave this call to the person.
     [CLAUDE.md › Rules]
     - Ask before publishing.
-    context: Repository rules for this call (no need to repeat it):
+    context: Repository rules (do not repeat the call):
     [CLAUDE.md › Rules]
     - Ask before publishing.
     ");
@@ -168,7 +168,7 @@ fn a_reason_that_the_host_dropped_goes_out_at_the_end_of_the_batch() {
     let (agent, call) = (repo.agent(), bash("git commit"));
     agent.before(&call);
     insta::assert_snapshot!(shown(&[agent.send("PostToolBatch", result_of(&call, "hook error: no"))]), @r"
-    context: Repository rules for the call that was not run:
+    context: Rules for the call that was not run:
     [CLAUDE.md › Rules]
     - Sign commits.
     ");

@@ -63,6 +63,23 @@ fn an_ambiguous_correction_is_told_the_ids_to_choose_from() {
 }
 
 #[test]
+fn a_mute_that_comes_to_cover_other_words_or_none_is_told() {
+    let repo = Repo::with_rules("## Git\n\n- If you force-push, tell the team.\n");
+    repo.nunchi(&["mute", "git/force-push"]).exits(0);
+    repo.write("CLAUDE.md", "## Git\n\n- Never force-push.\n")
+        .compile()
+        .says("you muted git/force-push, which now reads: - Never");
+    repo.write("CLAUDE.md", "## Workflow\n\n- Never force-push.\n").compile();
+    assert!(repo.agent().start("startup").notice.contains("git/force-push, which is no rule any more"));
+}
+
+#[test]
+fn a_hand_written_rule_whose_id_comes_to_fit_two_is_told_so() {
+    let own = "[[rule]]\nid = 'git/commit'\nmessage = 'Sign.'\ncommand = 'git commit'";
+    assert!(Repo::of(&[("CLAUDE.md", TWO), ("nunchi.toml", own)]).refusal().contains("now fits 2 rules"));
+}
+
+#[test]
 fn correcting_a_passage_changes_its_entry_alone_and_not_its_id() {
     let rules = "## Git\n\n- Never force-push.\n- Always sign commits.\n- Never run `git gc`.\n";
     let repo = Repo::with_rules(rules);

@@ -1,6 +1,7 @@
 //! The two binaries, run as users and hosts run them.
 #![allow(clippy::unwrap_used)]
 
+mod approaches;
 mod cases;
 mod compiled;
 mod config;
@@ -8,6 +9,7 @@ mod corpus;
 mod corrections;
 mod delivery;
 mod doctor;
+mod duties;
 mod explain;
 mod export;
 mod faults;
@@ -22,9 +24,11 @@ mod obligations;
 mod overrides;
 mod packs;
 mod replay;
+mod replies;
 mod repo;
 mod report;
 mod review;
+mod roles;
 mod scan;
 mod slim;
 mod sources;

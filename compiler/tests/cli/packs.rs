@@ -88,7 +88,7 @@ fn discipline_has_a_file_read_before_it_is_changed() {
     repo.write("a.js", "one\n").write("b.js", "one\n").write("out.txt", "old\n");
     let agent = repo.agent();
     agent.tries(bash("sed -i s/one/two/ a.js")).denies_with("this file has not been read");
-    agent.tries(edit("a.js", "one", "two")).is_silent();
+    agent.tries(edit("a.js", "one", "two")).injects("this file has not been read");
     agent.tries(edit("b.js", "one", "two")).denies_with("this file has not been read");
 
     let agent = repo.agent();

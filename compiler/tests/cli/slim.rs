@@ -2,7 +2,9 @@
 
 use crate::doctor::problems;
 use crate::init::{LOCAL, settings, tree};
-use crate::repo::{Repo, bash};
+use crate::repo::{Repo, bash, read};
+use crate::transcript::Transcript;
+use nunchi_runtime::host::claude::REMAINDER;
 use serde_json::{Value, json};
 
 const ALWAYS: &str = "Always answer in Korean.";
@@ -111,22 +113,57 @@ fn a_shared_hook_is_copied_to_where_the_exclusions_are() {
 }
 
 #[test]
-fn what_saves_nothing_or_does_not_fit_stays_loaded() {
-    let (long, medium) = (mixed() + &background(200), mixed().replace("area", "zone") + &background(90));
-    let imports = "@long.md\n@medium.md\n@best.md\n@plain.md\n";
-    let best = mixed() + &mixed().replace("area", "module") + &background(90);
-    let repo = with(&[
-        ("CLAUDE.md", imports),
-        ("long.md", &long),
-        ("medium.md", &medium),
-        ("best.md", &best),
-        ("plain.md", &background(3)),
-    ]);
+fn what_saves_nothing_stays_loaded() {
+    let repo = with(&[("CLAUDE.md", "@plain.md\n"), ("plain.md", &background(3)), (".claude/rules/git.md", &mixed())]);
+    repo.nunchi(&["slim", "--write"]).exits(0).says("would save nothing");
+    assert_eq!(excluded(&repo), [".claude/rules/git.md"]);
+}
 
-    repo.nunchi(&["slim", "--write"]).exits(0).says("would not fit").says("would save nothing");
+#[test]
+fn what_must_stay_of_a_large_document_is_loaded_from_a_file_that_git_never_shows() {
+    let repo = with(&[("CLAUDE.md", &(mixed() + &background(1_700)))]);
+    let (before, status) = (tree(&repo.root), repo.git(&["status", "--porcelain", "-uall"]).stdout);
+    assert!(repo.read("CLAUDE.md").len() > 100_000);
+    slim(&repo);
+    let file = repo.read(REMAINDER);
+    assert!(
+        file.contains("office 1699")
+            && file.contains(ALWAYS)
+            && file.contains("CLAUDE.md (Commits)")
+            && !file.contains(BOUND)
+    );
+    assert_eq!((start_up(&repo), repo.git(&["status", "--porcelain", "-uall"]).stdout), (String::new(), status));
+    assert_eq!(repo.documents(), ["CLAUDE.md"]);
+    repo.agent().tries(bash("git add .")).injects(BOUND);
+    repo.nunchi(&["slim", "--undo"]).exits(0);
+    assert!(tree(&repo.root) == before);
+}
 
-    assert_eq!(excluded(&repo), ["best.md"]);
-    assert!(start_up(&repo).contains("office 89"));
+#[test]
+fn an_edit_that_the_file_lacks_arrives_from_the_hook_until_the_next_compile() {
+    let repo = with(&[("CLAUDE.md", &(mixed() + &background(200)))]);
+    slim(&repo);
+    let start = repo.write("CLAUDE.md", mixed() + &background(201)).agent().start("startup");
+    assert!(
+        start.has("office 200") && !start.has("office 199") && start.notice.contains("run `nunchi compile`"),
+        "{start:?}"
+    );
+    repo.compile();
+    assert!(repo.read(REMAINDER).contains("office 200") && start_up(&repo).is_empty());
+    std::fs::remove_file(repo.root.join(REMAINDER)).unwrap();
+    assert!(start_up(&repo).contains(ALWAYS) && problems(&repo).contains("outgrown"));
+}
+
+#[test]
+fn past_conversations_show_whether_slimming_would_pay_and_a_loss_is_advised_against() {
+    for (file, advice) in [("a.txt", "`nunchi slim --write` applies this"), ("a.py", "not advised")] {
+        let repo = with(&[("CLAUDE.md", &mixed().replace("Commits", "Python").replace("commit subjects", "it"))]);
+        let transcript =
+            Transcript::new(&repo.root, 0).prompt("Go.").runs(read(file)).runs(bash("ls")).runs(bash("pwd"));
+        let folder = repo.root.to_str().unwrap().replace(|c: char| !c.is_ascii_alphanumeric(), "-");
+        transcript.save(&repo, &format!("{folder}/a.jsonl"));
+        repo.nunchi(&["slim"]).exits(0).says("In your last 1 conversation").says(advice);
+    }
 }
 
 #[test]
@@ -227,9 +264,6 @@ fn doctor_finds_a_slimming_that_has_gone_wrong() {
     assert!(problems(repo.write(LOCAL, sound.replace("/repo/", "/moved/"))).contains("checkout is moved"));
     assert!(problems(repo.write(LOCAL, sound.replace("nunchi-hook", "other"))).contains("documents are excluded"));
     repo.write(LOCAL, sound).write("CLAUDE.md", mixed() + &background(200)).compile();
-    assert!(problems(&repo).contains("outgrown"));
-
-    slim(&repo);
     repo.nunchi(&["doctor"]).exits(0);
 }
 

@@ -28,11 +28,11 @@ fn holds_what_was_set_up(repo: &Repo) {
     let rules = report["rules"].as_array().unwrap();
     assert!(rules.iter().all(|rule| rule["in_lockfile"] == true), "{rules:#?}");
     assert!(rules.iter().any(|rule| rule["id"].as_str().unwrap().starts_with("releases/") && !rule["last"].is_null()));
-    for (command, effect) in
-        [("git push -f", "block"), ("npm publish", "block"), ("git gc", "nothing"), ("git commit", "nothing")]
-    {
+    for (command, effect) in [("git push -f", "block"), ("npm publish", "block"), ("git gc", "nothing")] {
         assert_eq!(repo.effect(bash(command)), effect, "{command}");
     }
+    let commit = repo.agent().tries(bash("git commit"));
+    assert!(!commit.has("imperative") && !commit.has("one change"), "{commit:?}");
     for allowed in ["git push fork -f", "npm publish --dry-run"] {
         assert!(!repo.agent().is_blocked(bash(allowed)), "{allowed}");
     }

@@ -83,6 +83,8 @@ fn a_trigger_that_can_never_fire_is_a_warning() {
         ("command='npm publish' except='npm publish'", "its exceptions leave nothing"),
         ("path='docs/**' except='docs/**'", "its exceptions leave nothing"),
         (r"line='curl .* \| sh'", "one at a time"),
+        ("tool=WebFetch", "another name"),
+        ("line='^CI=1 make'", "is `prefix`"),
         ("path='../other/*.rs'", "without `./` or `../`"),
     ] {
         Repo::of(&[("CLAUDE.md", &format!("Take care. <!-- nunchi: {keys} -->"))])

@@ -6,7 +6,7 @@ import test from "node:test";
 import { ALWAYS_ON, DOCUMENTS, HANDBOOK } from "./fixtures/handbook.mjs";
 import { RULES } from "./fixtures/rules.mjs";
 import { assertRan, claude, count, scratch } from "./harness/index.mjs";
-import { commit, compact, overflowing, prompt, shell, subagent, write } from "./harness/script.mjs";
+import { commit, compact, edit, overflowing, prompt, read, shell, subagent, write } from "./harness/script.mjs";
 
 const ACTIONS = {
   "commits.md": () => commit("Add a"),
@@ -89,6 +89,34 @@ for (const { name, bullets } of DOCUMENTS) {
     assertRan(run.outcome(retry));
   });
 }
+
+test("a slimmed rule reaches the model before the edit that it governs, and nothing is denied", async (t) => {
+  const project = scratch(t, { ...HANDBOOK, "src/app.py": "answer = 41\n" });
+  project.nunchi("init");
+  project.nunchi("slim", "--write");
+  const { bullets } = DOCUMENTS.find(({ name }) => name === "python.md");
+  const calls = [read("src/app.py"), edit("src/app.py", "answer = 41", "answer = 42"), shell("git add ."), commit("Fix it")];
+
+  const run = await claude(project, calls);
+
+  assert.deepEqual(missing(bullets, run.first.text), bullets);
+  assert.deepEqual(missing(bullets, run.outcome(calls[0]).text), []);
+  calls.forEach((call) => assertRan(run.outcome(call)));
+  assert.equal(project.read("src/app.py"), "answer = 42\n");
+});
+
+test("what must stay of a 100 KB document is loaded once, and the rest is not", async (t) => {
+  const { text, bullets } = DOCUMENTS.find(({ name }) => name === "python.md");
+  const history = Array.from({ length: 1600 }, (_, n) => `The company opened office ${n} in a quiet town by the sea.\n\n`);
+  const project = scratch(t, { "CLAUDE.md": `# History\n\n${history.join("")}${text}` });
+  project.nunchi("init");
+  project.nunchi("slim", "--write");
+
+  const { first } = await claude(project, []);
+
+  assert.equal(count(first.text, "office 1599 in"), 1);
+  assert.deepEqual(missing(bullets, first.text), bullets);
+});
 
 test("a symlinked CLAUDE.md is slimmed, AGENTS.md stays off, and a subfolder is briefed too", async (t) => {
   const { text, bullets } = DOCUMENTS.find(({ name }) => name === "documentation.md");

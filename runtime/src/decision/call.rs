@@ -1,12 +1,14 @@
 //! What to answer before a tool call.
 
+use super::memory::Memory;
 use super::obligation::Standing;
 use super::{Decider, Mode, message, note, outbox, wording};
 use crate::action::Action;
 use crate::document::Freshness;
 use crate::event::{Call, Verdict};
-use crate::library::Hit;
-use crate::lockfile::{Kind, Strength};
+use crate::fingerprint::Fingerprint;
+use crate::library::{Hit, Presence, Reach};
+use crate::lockfile::{Kind, Role, Strength};
 use crate::log::{Decision, Note};
 use crate::state::{self, Conversation, Denial, Message, Preface};
 use std::cmp::Reverse;
@@ -20,6 +22,10 @@ struct Objections<'a> {
     messages: Vec<(Message, &'a Hit)>,
     /// Rules whose passage went out with an earlier denial of this batch.
     held: Vec<&'a Hit>,
+    /// The passages that this very call was denied for, if it is a retry.
+    retried: Vec<Fingerprint>,
+    /// Whether this very call was held for another one's denial.
+    was_held: bool,
     /// How often the most repeated ban has now denied.
     repeats: u32,
     /// Whether the call changes something after an earlier one of its batch was denied.
@@ -42,25 +48,32 @@ impl<'a> Decider<'a> {
             return;
         }
         self.count_call(call);
+        self.note_reading();
         let mut hits: Vec<&Hit> = self.findings.hits.iter().filter(|hit| hit.kind != Kind::Calls).collect();
         hits.sort_by_key(|hit| (Reverse(hit.strength), !hit.is_exact()));
         hits.retain(|hit| self.admits(hit));
         let denied_earlier = self.conversation.batch.iter().any(|denial| denial.verdict == Verdict::Deny);
-        if !denied_earlier {
-            self.note_retry(fingerprint);
-        }
+        let retried = if denied_earlier { Vec::new() } else { self.note_retry(fingerprint) };
         let changes = |action: &Action| action.kind == Kind::Command && !action.only_looks;
         let follows_denial = denied_earlier && self.findings.actions.iter().any(changes);
-        let mut objections = Objections { follows_denial, ..Objections::default() };
+        let was_held = !denied_earlier && self.conversation.held.remove(&fingerprint);
+        let mut objections = Objections { follows_denial, retried, was_held, ..Objections::default() };
         for hit in hits {
             self.weigh(hit, &mut objections);
         }
         if !objections.messages.is_empty() {
             self.object(call, objections);
         } else if objections.holds() {
+            if !objections.held.is_empty() {
+                self.conversation.held.insert(fingerprint);
+            }
             objections.held.iter().for_each(|hit| self.note(Decision::Hold, hit));
             self.outcome.notes.extend(objections.held.is_empty().then(|| Note::of(Decision::Hold)));
             self.outcome.reply.verdict = Some((Verdict::Deny, wording::HELD.to_owned()));
+        }
+        if self.outcome.reply.verdict.is_none() {
+            self.session.has_edits |= self.findings.edits;
+            self.findings.hits.iter().for_each(|hit| self.settle(hit));
         }
         let is_denial = |note: &&mut Note| matches!(note.decision, Decision::Block | Decision::Deny | Decision::Hold);
         if let Some(note) = self.outcome.notes.iter_mut().find(is_denial) {
@@ -80,60 +93,100 @@ impl<'a> Decider<'a> {
     }
 
     fn weigh(&mut self, hit: &'a Hit, objections: &mut Objections<'a>) {
-        let passage = hit.passage();
-        if hit.is_exact() {
-            state::remember(&mut self.conversation.recent, hit.key, RECENT_RULES);
+        if !hit.is_exact() {
+            return self.weigh_hint(hit, objections);
         }
-        let has_needs = !hit.rule.needs.is_empty() && hit.is_exact();
+        let passage = hit.passage();
+        state::remember(&mut self.conversation.recent, hit.key, RECENT_RULES);
         let denied_in_batch =
             self.conversation.batch.iter().flat_map(|denial| &denial.messages).any(|sent| sent.key == passage);
-        let mut missing = Vec::new();
-        if has_needs {
-            match self.standing(hit) {
+        let is_repeat = self.conversation.violated.get(&hit.key) == Some(&self.session.turn);
+        let (is_new, missing) = match hit.rule.role {
+            Role::Occasion => (self.is_unheard(hit), Vec::new()),
+            Role::Violation if hit.rule.needs.is_empty() => (!is_repeat, Vec::new()),
+            Role::Violation => match self.standing(hit) {
                 Standing::Met => return,
-                Standing::Reminded if denied_in_batch => return objections.held.push(hit),
-                Standing::Reminded => return self.note(Decision::Skipped, hit),
-                Standing::Missing(lines) => missing = lines,
-            }
-        }
-        let strength = self.escalated(hit);
-        let enforcing = self.circumstances.mode == Mode::Enforce;
-        let is_new = has_needs || !self.has_sent(passage);
-        let with_missing = |preface, decision| {
-            let mut message = message(hit, preface, decision);
-            message.runs.extend(missing.clone());
-            message
+                Standing::Missing(lines) => (true, lines),
+                Standing::Reminded(lines) => (!is_repeat, lines),
+            },
         };
+        let strength = self.escalated(hit);
+        let is_new = is_new || strength > hit.strength;
+        let runs = [self.runs_for(hit), missing].concat();
+        let with = |preface, decision| Message { runs: runs.clone(), ..message(hit, preface, decision) };
+        let enforcing = self.circumstances.mode == Mode::Enforce;
+        let denies_once = enforcing && strength == Strength::RequireRead;
+        let is_in_denial = objections.messages.iter().any(|(sent, _)| sent.key == passage) && hit.rule.needs.is_empty();
+        let is_retry = (objections.was_held || objections.retried.contains(&passage))
+            && self.conversation.seen.contains_key(&passage);
         match strength {
             Strength::Block if enforcing => {
                 let count = self.conversation.blocks.entry(hit.key).or_default();
                 *count += u32::from(!denied_in_batch);
                 objections.repeats = objections.repeats.max(*count);
-                objections.messages.push((with_missing(Preface::Ban, Decision::Block), hit));
+                objections.messages.push((with(Preface::Ban, Decision::Block), hit));
             }
-            Strength::Ask if enforcing => objections.messages.push((with_missing(Preface::Ban, Decision::Ask), hit)),
-            _ if objections.messages.iter().any(|(sent, _)| sent.key == passage) && !has_needs => {
-                self.outcome.notes.extend(hit.is_exact().then(|| note(Decision::Pass, hit)));
+            Strength::Ask if enforcing => objections.messages.push((with(Preface::Ban, Decision::Ask), hit)),
+            _ if is_in_denial => self.note(Decision::Pass, hit),
+            _ if denies_once && self.circumstances.remembers && is_new && !is_retry => {
+                objections.messages.push((with(Preface::Call, Decision::Deny), hit));
             }
-            Strength::RequireRead if enforcing && self.circumstances.remembers && is_new => {
-                objections.messages.push((with_missing(Preface::Call, Decision::Deny), hit));
-            }
-            Strength::RequireRead if enforcing && denied_in_batch => objections.held.push(hit),
+            _ if denies_once && denied_in_batch => objections.held.push(hit),
             // It went out as context with a sibling, so the model has not read it yet.
-            Strength::RequireRead if enforcing && self.conversation.unread.contains(&passage) => {
-                objections.messages.push((with_missing(Preface::Call, Decision::Deny), hit));
+            _ if denies_once && !is_retry && !is_repeat && self.conversation.unread.contains(&passage) => {
+                objections.messages.push((with(Preface::Call, Decision::Deny), hit));
             }
             _ => {
+                let is_queued = self.conversation.outbox.iter().any(|waiting| waiting.key == passage);
+                let (preface, speaks) = match hit.rule.role {
+                    Role::Violation => (Preface::Breach, !is_retry && !is_queued),
+                    Role::Occasion => (Preface::Call, self.is_due(hit)),
+                };
+                if speaks {
+                    self.conversation.outbox.push_back(with(preface, Decision::Inject));
+                }
                 if strength == Strength::Block {
                     self.note(Decision::WouldBlock, hit);
-                }
-                if is_new {
-                    self.conversation.outbox.push_back(with_missing(Preface::Call, Decision::Inject));
-                } else if hit.is_exact() && strength != Strength::Block {
+                } else if !hit.rule.needs.is_empty() && !is_new {
+                    self.note(Decision::Skipped, hit);
+                } else if !speaks {
                     self.note(Decision::Pass, hit);
                 }
             }
         }
+        if hit.rule.role == Role::Violation {
+            self.conversation.violated.insert(hit.key, self.session.turn);
+        }
+    }
+
+    /// A broad match or an approach. It never denies, but for a plan that is about to be put to the person without it.
+    fn weigh_hint(&mut self, hit: &'a Hit, objections: &mut Objections<'a>) {
+        if !self.is_due(hit) || objections.messages.iter().any(|(sent, _)| sent.key == hit.passage()) {
+            return;
+        }
+        let is_last_chance =
+            self.event.plan.as_ref().is_some_and(|plan| plan.is_final) && hit.presence == Presence::Slimmed;
+        if is_last_chance && self.circumstances.mode == Mode::Enforce && self.circumstances.remembers {
+            return objections.messages.push((message(hit, Preface::Call, Decision::Deny), hit));
+        }
+        let preface = if matches!(hit.reach, Reach::Approach { .. }) { Preface::Ahead } else { Preface::Call };
+        self.conversation.outbox.push_back(message(hit, preface, Decision::Inject));
+    }
+
+    /// Whether nothing has brought the passage in this context.
+    fn is_unheard(&self, hit: &Hit) -> bool {
+        self.memory(hit) != Memory::Sent && !self.conversation.seen.contains_key(&hit.passage())
+    }
+
+    /// From the second violation on, the opening of a long passage is enough.
+    fn runs_for(&self, hit: &Hit) -> Vec<String> {
+        let mut runs = hit.runs.clone();
+        if let (Some(own), true) =
+            (runs.last_mut(), self.conversation.violated.contains_key(&hit.key) && self.is_fresh(hit.passage()))
+        {
+            *own = wording::opening(own);
+        }
+        runs
     }
 
     /// One step stronger, for a rule that asks for it and was broken again and again after it had been read.
@@ -154,7 +207,6 @@ impl<'a> Decider<'a> {
             return Strength::Block;
         }
         breaches.clear();
-        self.conversation.seen.remove(&passage);
         Strength::RequireRead
     }
 

@@ -1,6 +1,7 @@
 //! Findings and state in; a reply, notes for the log and the next state out. No files, clock or environment.
 
 mod call;
+mod memory;
 mod moment;
 mod obligation;
 mod outbox;
@@ -51,7 +52,7 @@ pub fn decide(
     conversation: &mut Conversation,
 ) -> Outcome {
     let mut decider = Decider { event, findings, circumstances, session, conversation, outcome: Outcome::default() };
-    decider.fade();
+    decider.note_size();
     match &event.happening {
         Happening::Start(start) => decider.start(*start),
         Happening::Prompt(text) => decider.prompt(text, event.agent.is_empty()),
@@ -101,25 +102,6 @@ impl Decider<'_> {
         }
         !lifted && !hit.runs.is_empty()
     }
-
-    /// Forgets deliveries that lie too far back, but not one whose denied call has yet to come back.
-    /// Nor any at a retry: two rules that faded in turn would deny it for ever.
-    fn fade(&mut self) {
-        if !(self.event.model.is_empty() || self.findings.delivery.fade_by_model.is_empty()) {
-            self.conversation.model.clone_from(&self.event.model);
-        }
-        let Some(now) = self.circumstances.tokens else { return };
-        let distance = self.findings.delivery.fade_for(&self.conversation.model);
-        let Conversation { seen, awaited, .. } = self.conversation;
-        let is_awaited = |passage| awaited.iter().any(|call| call.passage == passage);
-        let is_retry = !awaited.is_empty() && self.findings.hits.iter().any(|hit| is_awaited(hit.passage()));
-        seen.retain(|passage, then| {
-            if *then == 0 || *then > now || is_awaited(*passage) {
-                *then = now;
-            }
-            is_retry || distance == 0 || now - *then < distance
-        });
-    }
 }
 
 fn note(decision: Decision, hit: &Hit) -> Note {
@@ -139,6 +121,7 @@ fn message(hit: &Hit, preface: Preface, decision: Decision) -> Message {
         preface,
         source: hit.rule.source.clone(),
         section: hit.rule.section.last().cloned().unwrap_or_default(),
+        position: hit.position,
         runs: hit.runs.clone(),
         freshness: hit.freshness,
         note: note(decision, hit),

@@ -33,8 +33,8 @@ impl Decider<'_> {
         let avoided_tokens = self.findings.briefing.as_ref().map_or(0, |briefing| briefing.avoided_tokens);
         let count = self.conversation.seen.len() as u64;
         if matches!(start, Start::Compacted | Start::Fresh) {
-            let Conversation { seen, read, reminded, blocks, outbox, .. } = self.conversation;
-            (*seen, *read, *reminded, *blocks, *outbox) = Default::default();
+            let Conversation { seen, read, reminded, blocks, outbox, began, violated, .. } = self.conversation;
+            (*seen, *read, *reminded, *blocks, *outbox, *began, *violated) = Default::default();
         }
         self.outcome.notes.push(match start {
             Start::Compacted => Note { count, avoided_tokens, ..Note::of(Decision::Rearm) },
@@ -59,8 +59,12 @@ impl Decider<'_> {
 
     fn send_hits(&mut self) {
         for hit in &self.findings.hits {
-            if self.admits(hit) {
-                self.send(message(hit, Preface::Moment, Decision::Inject));
+            if self.admits(hit) && self.is_due(hit) {
+                self.send(message(
+                    hit,
+                    if hit.is_exact() { Preface::Moment } else { Preface::Ahead },
+                    Decision::Inject,
+                ));
             }
         }
     }

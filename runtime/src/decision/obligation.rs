@@ -15,7 +15,7 @@ const MOST_READS: usize = 400;
 pub(super) enum Standing {
     Met,
     /// Unmet, but pointed out since the last edit.
-    Reminded,
+    Reminded(Vec<String>),
     /// A line for each need that is unmet.
     Missing(Vec<String>),
 }
@@ -28,6 +28,7 @@ pub(super) enum Evidence {
     Failed,
     Outdated,
     Unread,
+    Unchanged,
 }
 
 /// A need of a rule; for a file that must be read before it is edited, of that file.
@@ -59,21 +60,43 @@ impl Decider<'_> {
                     session.runs.insert(need_key(mark.key, need, None), (outcome, session.clock));
                 }
                 Effect::Meets(need) => {
+                    if action.kind == Kind::Write {
+                        session.runs.insert(need_key(mark.key, need, None), (Outcome::Passed, session.clock));
+                    }
                     for file in [None, Some(action)] {
                         state::remember(&mut conversation.read, need_key(mark.key, need, file), MOST_READS);
                     }
                 }
-                Effect::Fires | Effect::Lifts => {}
+                Effect::Fires | Effect::Approaches | Effect::Lifts => {}
             }
         }
     }
 
     /// Logs a met obligation, and takes a missing one as pointed out.
     pub(super) fn standing(&mut self, hit: &Hit) -> Standing {
+        if !self.is_owed(hit) {
+            return Standing::Met;
+        }
         match self.missing(hit) {
             missing if missing.is_empty() => Standing::Met,
             missing if self.point_out(hit) => Standing::Missing(missing),
-            _ => Standing::Reminded,
+            missing => Standing::Reminded(missing),
+        }
+    }
+
+    /// A duty with a condition waits for that condition.
+    fn is_owed(&self, hit: &Hit) -> bool {
+        let is_edit = |mark: &Mark| mark.key == hit.key && mark.effect == Effect::Outdates;
+        hit.rule.owed_after.is_empty() || self.last_edit(hit) > 0 || self.findings.marks.iter().any(is_edit)
+    }
+
+    /// Once the call has gone ahead, the edits that led to such a duty are settled, and the next ones begin anew.
+    pub(super) fn settle(&mut self, hit: &Hit) {
+        if !hit.rule.owed_after.is_empty() && hit.is_exact() {
+            self.session.edits.remove(&hit.key);
+            for need in (0..hit.rule.needs.len()).filter(|at| !hit.rule.needs[*at].lasts) {
+                self.session.runs.remove(&need_key(hit.key, need, None));
+            }
         }
     }
 
@@ -120,6 +143,11 @@ impl Decider<'_> {
         let actions = &self.findings.actions;
         let earlier = |mark: &&Mark| mark.key == hit.key && mark.action < hit.action;
         let mut in_this_call = self.findings.marks.iter().filter(earlier);
+        if need.by.as_ref().is_some_and(|by| by.on == Kind::Write) {
+            let is_changed = self.session.runs.contains_key(&need_key(hit.key, index, None))
+                || in_this_call.any(|mark| mark.effect == Effect::Meets(index));
+            return if is_changed { Evidence::Done } else { Evidence::Unchanged };
+        }
         if need.by.as_ref().is_none_or(|by| by.on != Kind::Command) {
             let key = need_key(hit.key, index, Some(&actions[hit.action]).filter(|_| need.by.is_none()));
             return if self.conversation.read.contains(&key) { Evidence::Done } else { Evidence::Unread };

@@ -19,20 +19,19 @@ pub(super) struct Sent {
 }
 
 impl Decider<'_> {
-    pub(super) fn has_sent(&self, passage: Fingerprint) -> bool {
-        self.conversation.seen.contains_key(&passage)
-            || self.conversation.outbox.iter().any(|message| message.key == passage)
-    }
-
     pub(super) fn send(&mut self, message: Message) {
-        if !self.has_sent(message.key) {
+        if !self.is_fresh(message.key) {
             self.conversation.outbox.push_back(message);
         }
     }
 
     pub(super) fn flush(&mut self) {
         if matches!(self.outcome.reply.verdict, Some((Verdict::Deny, _))) {
-            let about_call = self.conversation.outbox.iter_mut().filter(|message| message.preface == Preface::Call);
+            let about_call = self
+                .conversation
+                .outbox
+                .iter_mut()
+                .filter(|message| matches!(message.preface, Preface::Call | Preface::Breach));
             about_call.for_each(|message| message.preface = Preface::Denied);
         }
         let (context, sent) = pack("", &mut self.conversation.outbox, self.event.channel.context);
@@ -46,8 +45,7 @@ impl Decider<'_> {
     }
 
     pub(super) fn record(&mut self, sent: Vec<Sent>) {
-        // Right after a compaction the transcript still shows the old size.
-        let size = self.circumstances.tokens.filter(|_| !matches!(self.event.happening, Happening::Start(_)));
+        let size = self.size();
         for Sent { key, note } in sent {
             if let Some(key) = key {
                 self.conversation.seen.insert(key, size.unwrap_or(0));
@@ -70,7 +68,8 @@ pub(super) fn briefing_messages(briefing: &Briefing) -> Vec<Message> {
         ..Message::default()
     };
     let remainders = briefing.remainders.iter().map(|(source, text)| message(source, text));
-    std::iter::once(message("", &briefing.index)).chain(remainders).collect()
+    let index = Some(&briefing.index).filter(|index| !index.is_empty()).map(|index| message("", index));
+    index.into_iter().chain(remainders).collect()
 }
 
 /// The briefing as the agent gets it.
@@ -83,7 +82,7 @@ pub(super) fn pack(lead: &str, queue: &mut VecDeque<Message>, cap: ReplyLimit) -
     let mut page = Page { text: lead.to_owned(), has_lead: !lead.is_empty(), last: None, runs: Vec::new() };
     let mut sent = Vec::new();
     let (mut charged, mut used) = (0, cap.measure(lead));
-    gather_sections(queue);
+    sort(queue);
     while let Some(message) = queue.front_mut().filter(|_| cap != ReplyLimit::None) {
         let (heading, body) = page.addition(message);
         let left = cap.limit().saturating_sub(used + cap.measure(&heading));
@@ -112,11 +111,16 @@ pub(super) fn pack(lead: &str, queue: &mut VecDeque<Message>, cap: ReplyLimit) -
     (page.text.trim_start().to_owned(), sent)
 }
 
-/// Moves each passage up to the first one of its section, keeping the order otherwise.
-fn gather_sections(queue: &mut VecDeque<Message>) {
-    let place = |message: &Message| Fingerprint::of([message.preface as u8]).and(&message.source).and(&message.section);
-    let firsts: BTreeMap<Fingerprint, usize> = queue.iter().map(place).zip(0..queue.len()).rev().collect();
-    queue.make_contiguous().sort_by_cached_key(|message| firsts.get(&place(message)));
+/// Keeps the order in which prefaces and documents first come, and puts each document's passages in its own order.
+fn sort(queue: &mut VecDeque<Message>) {
+    let preface = |message: &Message| Fingerprint::of([message.preface as u8]);
+    let document = |message: &Message| preface(message).and(&message.source);
+    let keys =
+        queue.iter().enumerate().rev().flat_map(|(at, message)| [(preface(message), at), (document(message), at)]);
+    let firsts: BTreeMap<Fingerprint, usize> = keys.collect();
+    queue
+        .make_contiguous()
+        .sort_by_cached_key(|own| (firsts.get(&preface(own)), firsts.get(&document(own)), own.position));
 }
 
 struct Page {
@@ -144,7 +148,9 @@ impl Page {
             heading += &wording::origin(message, same_document);
             self.runs.clear();
         }
-        let fresh = message.runs.iter().filter(|run| !self.runs.contains(run));
+        // A lead-in brings its list, whose items may be rules of their own.
+        let is_in = |run: &str, earlier: &String| format!("\n{earlier}\n").contains(&format!("\n{run}\n"));
+        let fresh = message.runs.iter().filter(|run| !self.runs.iter().any(|earlier| is_in(run, earlier)));
         (heading, fresh.flat_map(|run| ["\n", run]).collect())
     }
 }

@@ -21,9 +21,11 @@ impl Decider<'_> {
         self.log_retries(overdue, Decision::RetryNone);
     }
 
-    pub(super) fn note_retry(&mut self, call: Fingerprint) {
+    /// Gives the passages that this very call was denied for.
+    pub(super) fn note_retry(&mut self, call: Fingerprint) -> Vec<Fingerprint> {
         let Self { conversation, findings, .. } = self;
-        let same = conversation.awaited.extract_if(.., |denied| denied.call == call).map(|call| call.note).collect();
+        let same = conversation.awaited.extract_if(.., |denied| denied.call == call);
+        let (passages, same) = same.map(|call| (call.passage, call.note)).unzip();
         // The same file or subcommand, or else whatever now fires the same passage.
         let resembles = |denied: &mut Awaited| {
             findings.actions.iter().any(|action| action.aim() == denied.aim)
@@ -32,9 +34,11 @@ impl Decider<'_> {
         let changed = conversation.awaited.extract_if(.., resembles).map(|call| call.note).collect();
         self.log_retries(same, Decision::RetrySame);
         self.log_retries(changed, Decision::RetryChanged);
+        passages
     }
 
     pub(super) fn give_up_on_retries(&mut self) {
+        self.conversation.held.clear();
         let all = self.conversation.awaited.drain(..).map(|call| call.note).collect();
         self.log_retries(all, Decision::RetryNone);
     }

@@ -4,6 +4,8 @@ use super::obligation::Evidence;
 use crate::document::Freshness;
 use crate::state::{Message, Preface};
 
+const OPENING_CHARACTERS: usize = 240;
+
 pub(super) const READ_FIRST: &str = "Not run yet: read these repository rules, then retry, changed if they require it.";
 pub(super) const NOTHING_RAN: &str = " No part of the command ran.";
 pub(super) const SEE_CONTEXT: &str = " The rules follow as context.";
@@ -26,10 +28,12 @@ pub(super) fn blocked(denials: u32) -> &'static str {
 pub(super) fn lead(preface: Preface, after_ban: bool) -> &'static str {
     match preface {
         _ if after_ban => "These also apply:",
-        Preface::Ban | Preface::Call => "Repository rules for this call (no need to repeat it):",
-        Preface::Denied => "Repository rules for the call that was not run:",
+        Preface::Ban | Preface::Call => "Repository rules (do not repeat the call):",
+        Preface::Breach => "This call may break a repository rule; check, and fix it if so:",
+        Preface::Denied => "Rules for the call that was not run:",
+        Preface::Ahead => "Repository rules for the work ahead:",
         Preface::Moment => "Repository rules that apply now:",
-        Preface::Standing => "This repository's standing instructions, to be followed throughout:",
+        Preface::Standing => "Repository instructions:",
         Preface::Recent => "Repository rules that were in play before the compaction:",
     }
 }
@@ -47,12 +51,21 @@ pub(super) fn origin(message: &Message, same_document: bool) -> String {
     }
 }
 
+/// Enough of a passage to recall it by.
+pub(super) fn opening(run: &str) -> String {
+    match run.char_indices().nth(OPENING_CHARACTERS) {
+        Some((end, _)) => format!("{} …", run[..end].split("```").next().unwrap_or_default().trim_end()),
+        None => run.to_owned(),
+    }
+}
+
 pub(super) fn missing(need: &str, evidence: Evidence) -> Option<String> {
     let state = match evidence {
         Evidence::Done | Evidence::ResultUnknown => return None,
         Evidence::NeverRun => "was never run in this conversation",
         Evidence::Failed => "failed when it last ran",
         Evidence::Outdated => "was run before the last edit",
+        Evidence::Unchanged => "has not been changed along with it",
         Evidence::Unread => "has not been read",
     };
     Some(format!("Missing: {need} {state}."))

@@ -132,9 +132,35 @@ impl Document {
         }
     }
 
+    /// Lines of a code block come with all of the block, and a lead-in with what it leads to.
+    fn whole(&self, own: Range<usize>) -> Range<usize> {
+        let shape = |line: usize| self.lines[line].shape;
+        let is_fence =
+            |line: usize| ["```", "~~~"].iter().any(|fence| self.lines[line].text.trim_start().starts_with(fence));
+        if shape(own.start) == Shape::Code && !is_fence(own.start) {
+            let start = (0..own.start).rfind(|line| is_fence(*line)).unwrap_or(own.start);
+            return start..(own.end..self.lines.len()).find(|line| is_fence(*line)).map_or(own.end, |last| last + 1);
+        }
+        let (first, last) = (&self.lines[own.start], &self.lines[own.end - 1]);
+        if last.shape == Shape::Code || !last.text.trim_end_matches('*').ends_with([':', '：']) {
+            return own;
+        }
+        let is_led = |line: &usize| match shape(*line) {
+            Shape::Blank | Shape::Hidden => true,
+            Shape::Heading(_) | Shape::Rule => false,
+            _ if first.shape == Shape::Item => self.lines[*line].indent() > first.indent(),
+            Shape::Prose => self.lines[*line].indent() > 0 || shape(line - 1) != Shape::Blank,
+            Shape::Item | Shape::Row | Shape::Code => true,
+        };
+        own.start..own.end + (own.end..self.lines.len()).take_while(is_led).count()
+    }
+
     /// The runs to send for a rule.
     pub fn passage(&self, rule: &Rule) -> (Vec<String>, Freshness) {
-        if let Some(runs) = self.locate(rule) {
+        if let Some(mut runs) = self.locate(rule) {
+            if let Some(own) = runs.last_mut().filter(|own| own.start < own.end) {
+                *own = self.whole(own.clone());
+            }
             return (runs.into_iter().map(|run| self.text(run)).collect(), Freshness::Intact);
         }
         let bodies: Vec<String> = self.bodies(&rule.section).map(|body| self.text(body)).collect();

@@ -50,7 +50,7 @@ impl<'a> Run<'a> {
     }
 
     fn decide(&self, event: &Event, findings: &Findings, state: &mut Snapshot, remembers: bool) -> Outcome {
-        let delivers = !(findings.hits.is_empty() && findings.pins.is_empty());
+        let delivers = ![&findings.hits, &findings.pins, &findings.read].iter().all(|hits| hits.is_empty());
         let circumstances = Circumstances {
             now: self.now.as_second(),
             mode: self.mode,

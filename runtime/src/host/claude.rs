@@ -3,7 +3,7 @@
 use super::payload::{self, Payload, text};
 use super::transcript::row_with;
 use crate::action::{Action, Extent};
-use crate::event::{Body, Call, CallResult, Channel, Event, Happening, Outcome, ReplyLimit, Start};
+use crate::event::{Body, Call, CallResult, Channel, Event, Happening, Outcome, Plan, ReplyLimit, Start};
 use crate::lockfile::Kind;
 use crate::{files, limits, places};
 use serde_json::Value;
@@ -22,6 +22,12 @@ pub(super) const EVENTS: &[&str] = &[
 
 pub const CHANNEL: Channel =
     Channel { context: ReplyLimit::Utf16(10_000), reason: ReplyLimit::Utf16(50_000), can_ask: true, batches: true };
+
+/// What the read tool shows unless it is given a limit.
+const LINES_READ: usize = 2_000;
+
+/// What is left of slimmed documents, where that is too long for one reply. The host loads it like any rule file.
+pub const REMAINDER: &str = ".claude/rules/nunchi/slimmed.md";
 
 pub const LOCAL_SETTINGS: &str = ".claude/settings.local.json";
 
@@ -53,11 +59,24 @@ pub(super) fn read(payload: &Payload, event: &mut Event) {
         "Stop" => payload.stop(),
         _ => Happening::Other,
     };
+    event.plan = plan(payload.tool(), &payload.tool_input);
     if payload.is_interrupt == Some(true) {
         event.happening = Happening::Other;
     }
     if let Some(path) = event.transcript.as_mut().filter(|_| !event.agent.is_empty()) {
         *path = path.with_extension("").join(format!("subagents/agent-{}.jsonl", event.agent));
+    }
+}
+
+/// In plan mode the plan is written to a file of the host's, and then shown with a tool of its own.
+fn plan(tool: &str, input: &Value) -> Option<Plan> {
+    let is_draft = text(input, "file_path").replace('\\', "/").contains("/.claude/plans/");
+    match tool {
+        "ExitPlanMode" => Some(Plan { text: text(input, "plan").to_owned(), is_final: true }),
+        "Write" | "Edit" if is_draft => {
+            Some(Plan { text: [text(input, "content"), text(input, "new_string")].concat(), is_final: false })
+        }
+        _ => None,
     }
 }
 
@@ -93,8 +112,13 @@ pub fn call(id: &str, tool: &str, input: &Value, dir: &Path) -> Call {
         "Write" => Action::overwrite(dir, path, text(input, "content")),
         "Edit" => edit(input),
         "NotebookEdit" => Action::edit(dir, text(input, "notebook_path"), "", text(input, "new_source")),
-        "Read" if input["limit"].is_null() => Action::on_file(Kind::Read, dir, path, Extent::Whole),
-        "Read" => Action::on_file(Kind::Read, dir, path, Extent::Part),
+        "Read" => {
+            let number = |key| input[key].as_u64().and_then(|number| usize::try_from(number).ok());
+            let first = number("offset").unwrap_or(0).saturating_sub(1);
+            let lines = Some(first..first.saturating_add(number("limit").unwrap_or(LINES_READ)));
+            let extent = if input["limit"].is_null() { Extent::Whole } else { Extent::Part };
+            Action { lines, ..Action::on_file(Kind::Read, dir, path, extent) }
+        }
         "Agent" | "Task" => payload::brief(text(input, "subagent_type"), text(input, "prompt"), input, dir),
         "Grep" | "Glob" => payload::tool("search", input, dir),
         "WebSearch" => payload::tool("web-search", input, dir),

@@ -10,6 +10,7 @@ pub(crate) use gemini::Bookmark;
 
 use crate::event::{Event, Reply, Verdict};
 use crate::export;
+use crate::lockfile::Loading;
 use payload::Payload;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
@@ -81,6 +82,20 @@ impl Host {
             // Its own file may import the other, or link to it.
             Self::Gemini => export::slimmed(root, &[export::GEMINI, export::AGENTS]),
         }
+    }
+
+    /// When it loads a document. `listed` is what the lockfile says, which is about Claude Code.
+    pub(crate) fn loading(self, source: &str, listed: Loading) -> Loading {
+        match (self, source) {
+            (Self::Claude, _) => listed,
+            (Self::Codex, export::AGENTS) | (Self::Gemini, export::GEMINI) => Loading::AtStart,
+            _ => Loading::Never,
+        }
+    }
+
+    /// The file from which it loads what the briefing has no room for.
+    pub(crate) fn remainder_file(self) -> Option<&'static str> {
+        (self == Self::Claude).then_some(claude::REMAINDER)
     }
 
     /// The event, and the host's name for it.

@@ -4,10 +4,13 @@ use super::{Checkout, Owner};
 use crate::document::Document;
 use crate::lockfile::Rule;
 use crate::{files, limits, tokens};
+use std::collections::BTreeSet;
 use std::path::Path;
 
 const INDEX: &str = "More rules arrive with the calls that they govern. They are in: ";
-const SECTIONS_NAMED: usize = 6;
+const FILE_HEADER: &str = "<!-- Written by `nunchi slim`. Edit the documents, not this file. -->";
+const STALE: &str = "The loaded copy of these documents is out of date. Where it differs from them, they are right.";
+const SECTIONS_NAMED: usize = 10;
 const LONGEST_SECTION_NAMED: usize = 30;
 
 #[derive(Debug, Default)]
@@ -18,6 +21,8 @@ pub struct Briefing {
     pub remainders: Vec<(String, String)>,
     /// The estimated cost of the documents whole.
     pub avoided_tokens: u64,
+    /// Whether the host loads it from a file that no longer agrees with the documents.
+    pub is_file_stale: bool,
 }
 
 impl Briefing {
@@ -41,6 +46,25 @@ impl Briefing {
         if !sections.is_empty() {
             self.index += &format!(" ({})", sections.join(", "));
         }
+    }
+
+    /// As a rule file, for when it is too long for a reply.
+    pub fn as_file(&self) -> String {
+        let documents = self.remainders.iter().map(|(source, text)| format!("\n\n[{source}]\n\n{text}"));
+        format!("{FILE_HEADER}\n\n{}{}\n", self.index, documents.collect::<String>())
+    }
+
+    /// Keeps only the paragraphs that the host does not load from that file.
+    pub(super) fn without_file(&mut self, file: &str) {
+        let now = self.as_file();
+        let [loaded, current] = [file, &now].map(|text| BTreeSet::from_iter(text.trim_end().split("\n\n")));
+        for (_, text) in &mut self.remainders {
+            *text = Vec::from_iter(text.split("\n\n").filter(|paragraph| !loaded.contains(paragraph))).join("\n\n");
+        }
+        self.remainders.retain(|(_, text)| !text.is_empty());
+        self.avoided_tokens = self.avoided_tokens.saturating_sub(tokens::estimate(file));
+        self.is_file_stale = loaded != current;
+        self.index = if self.is_file_stale { STALE.into() } else { String::new() };
     }
 }
 

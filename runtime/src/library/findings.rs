@@ -4,8 +4,8 @@ use super::{Briefing, Checkout};
 use crate::action::Action;
 use crate::document::Freshness;
 use crate::fingerprint::Fingerprint;
-use crate::lockfile::{Delivery, Kind, Rule, Strength};
-use crate::rulebook::{Effect, Ranked};
+use crate::lockfile::{Delivery, Kind, Role, Rule, Strength};
+use crate::rulebook::{Effect, Ranked, RuleRef};
 use std::path::PathBuf;
 
 #[derive(Default)]
@@ -17,6 +17,12 @@ pub struct Findings {
     pub hits: Vec<Hit>,
     pub marks: Vec<Mark>,
     pub pins: Vec<Hit>,
+    /// The rules whose passages the call reads from their document.
+    pub read: Vec<Hit>,
+    /// The documents that the host loads along with what the call reads.
+    pub loaded: Vec<Fingerprint>,
+    /// Whether the call edits a checkout in which that may bring other rules later.
+    pub edits: bool,
     /// Every rule that a recap could name.
     pub recallable: Vec<Hit>,
     /// Every rule that a prompt could lift, if it tries to.
@@ -50,6 +56,9 @@ pub struct Hit {
     /// What the rule's strength comes to for this match.
     pub strength: Strength,
     pub reach: Reach,
+    pub presence: Presence,
+    /// Its place in its lockfile, which is in the order of the document.
+    pub position: RuleRef,
     /// Which of the event's actions matched.
     pub action: usize,
     pub kind: Kind,
@@ -61,12 +70,35 @@ pub struct Hit {
 pub enum Reach {
     Exact,
     Broad(Ranked),
+    /// The event is on the way to a call that would fire the rule.
+    Approach {
+        needs_edits: bool,
+    },
+}
+
+/// Whether the model has a passage without the hook's doing.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Presence {
+    Loaded,
+    LoadedOnRead,
+    Slimmed,
+    /// This host does not load its document.
+    Absent,
 }
 
 impl Hit {
     /// The same for every rule of one passage, until its text changes.
     pub fn passage(&self) -> Fingerprint {
         self.runs.iter().fold(Fingerprint::of(&self.rule.source), Fingerprint::and)
+    }
+
+    pub(crate) fn document(&self) -> Fingerprint {
+        Fingerprint::of(&self.rule.source)
+    }
+
+    /// Whether having the passage beforehand saves its call from being denied once.
+    pub(crate) fn spares_denial(&self) -> bool {
+        self.rule.role == Role::Occasion && self.rule.strength == Strength::RequireRead
     }
 
     pub fn is_exact(&self) -> bool {

@@ -5,6 +5,7 @@ use super::{Checkout, Findings, Library, Reach, briefing, guard, receipt};
 use crate::action::Action;
 use crate::event::{Body, Event, Happening, Start};
 use crate::lockfile::{Extra, Kind};
+use crate::{files, limits};
 
 impl Library {
     pub fn gather(&mut self, event: &Event) -> Findings {
@@ -42,6 +43,9 @@ impl Library {
         findings.consult(&here);
         let tense = if matches!(event.happening, Happening::After(..)) { Tense::Done } else { Tense::Coming };
         self.match_actions(&mut findings, tense);
+        if matches!(event.happening, Happening::Before(_) | Happening::Prompt(_)) {
+            self.match_approaches(&mut findings, event.plan.as_ref());
+        }
         let may_pin = match event.happening {
             Happening::Start(_) | Happening::Prompt(_) | Happening::HostMessage(_) | Happening::BatchEnd(_) => true,
             Happening::After(..) => !event.channel.batches,
@@ -68,8 +72,18 @@ impl Library {
     fn gather_start(&mut self, here: &Checkout, start: Start, findings: &mut Findings) {
         if self.host.is_briefed() {
             let launch = self.host.launch_root().map(|root| self.checkout(&root));
-            let briefed = |checkout: &Checkout| briefing(checkout, self.slimmed(checkout));
+            let briefed = |checkout: &Checkout| {
+                let mut briefing = briefing(checkout, self.slimmed(checkout))?;
+                let file = self.host.remainder_file().and_then(|name| files::inside(&checkout.root, name).ok());
+                if let Some(text) = file.and_then(|path| files::read_text(&path, limits::ALL_DOCUMENTS_BYTES).ok()) {
+                    briefing.without_file(&text);
+                }
+                Some(briefing)
+            };
             findings.briefing = launch.and_then(|checkout| briefed(&checkout)).or_else(|| briefed(here));
+        }
+        if findings.briefing.as_ref().is_some_and(|briefing| briefing.is_file_stale) {
+            findings.notices.push("slimmed documents have changed; run `nunchi compile`.".into());
         }
         if findings.briefing.is_some() {
             findings.root.get_or_insert_with(|| here.root.clone());

@@ -23,6 +23,8 @@ pub(super) fn hit(action: &Action, index: usize, path: &str, places: Option<&Pla
         freshness: Freshness::Intact,
         strength: Strength::Ask,
         reach: Reach::Exact,
+        presence: super::Presence::Absent,
+        position: Default::default(),
         action: index,
         kind: action.kind,
         subject: if action.file.is_some() { path } else { action.program() }.to_owned(),

@@ -1,10 +1,10 @@
 //! From actions to the rules that they fire.
 
-use super::{Checkout, Findings, Hit, Library, Mark, OpenLockfile, Owner, Reach, guard};
+use super::{Checkout, Findings, Hit, Library, Mark, OpenLockfile, Owner, Presence, Reach, guard};
 use crate::action::{Action, Extent};
 use crate::document::Freshness;
 use crate::fingerprint::Fingerprint;
-use crate::lockfile::{Kind, Rule, Strength};
+use crate::lockfile::{Kind, Loading, Rule, Strength};
 use crate::rulebook::{Effect, Match, RuleRef};
 use crate::{files, host, limits};
 use std::collections::{BTreeMap, BTreeSet};
@@ -59,7 +59,7 @@ impl Library {
     }
 
     /// The rules of the file's own checkout, or else those of the directory.
-    fn checkout_for(&mut self, action: &Action) -> Rc<Checkout> {
+    pub(super) fn checkout_for(&mut self, action: &Action) -> Rc<Checkout> {
         let of_file = action.file.as_deref().and_then(Path::parent).map(|folder| self.checkout(folder));
         let has_own_rules = |checkout: &Rc<Checkout>| {
             !checkout.faults.is_empty() || checkout.lockfiles.iter().any(|lockfile| lockfile.owner != Owner::User)
@@ -81,7 +81,9 @@ impl Library {
         let mut competing: Vec<Match> = Vec::new();
         for placed in members {
             for found in lockfile.rulebook.matches(&actions[placed.index], &placed.path) {
-                if found.effect != Effect::Fires {
+                if found.effect == Effect::Approaches {
+                    continue;
+                } else if found.effect != Effect::Fires {
                     let (effect, action) = (found.effect, placed.index);
                     let mark = |rule: Rule| Mark { key: key(checkout, &rule), id: rule.id, effect, action };
                     marks.extend(lockfile.rulebook.rule_without_triggers(found.rule).map(mark));
@@ -95,14 +97,14 @@ impl Library {
         let words =
             members.iter().flat_map(|Placed { index, path }| [path, &actions[*index].line, &actions[*index].text]);
         let ranking = lockfile.rulebook.rank(&competing, words.map(String::as_str)).into_iter();
-        let ranking = ranking.filter(|ranked| ranked.within_budget || !self.slimmed(checkout).is_empty());
+        let ranking = ranking.filter(|ranked| ranked.within_budget);
         let broad = ranking.filter_map(|ranked| Some((ranked.rule, *broad.get(&ranked.rule)?, Reach::Broad(ranked))));
         let mut exact: Vec<_> = exact.into_iter().map(|(at, placed)| (at, placed, Reach::Exact)).collect();
         exact.sort_by_key(|(_, placed, _)| placed.index);
         let mut taken = BTreeSet::new();
         for (at, Placed { index, path }, reach) in exact.into_iter().chain(broad).filter(|(at, ..)| taken.insert(*at)) {
             let action = &actions[*index];
-            let subject = [action.program(), &action.name, if action.file.is_some() { path } else { "" }].concat();
+            let subject = action.subject(path);
             hits.extend(self.hit(checkout, lockfile, at, reach).map(|hit| Hit {
                 action: *index,
                 kind: action.kind,
@@ -118,11 +120,19 @@ impl Library {
             Reach::Broad(_) if self.only_delivers => lockfile.rulebook.rule_without_triggers(at),
             _ => lockfile.rulebook.rule(at),
         }?;
-        let is_slimmed =
-            rule.slim && lockfile.owner == Owner::Repository && self.slimmed(checkout).contains(&rule.source);
+        let is_excluded = lockfile.owner == Owner::Repository && self.slimmed(checkout).contains(&rule.source);
+        let presence = match self.host.loading(&rule.source, lockfile.rulebook.loading(at)) {
+            _ if is_excluded && rule.slim => Presence::Slimmed,
+            _ if is_excluded => Presence::Loaded,
+            Loading::AtStart => Presence::Loaded,
+            Loading::Later => Presence::LoadedOnRead,
+            Loading::Never => Presence::Absent,
+        };
         let mut strength = match reach {
             Reach::Exact => rule.strength,
-            Reach::Broad(ranked) => (is_slimmed || ranked.within_budget).then_some(Strength::Inject)?,
+            // A slimmed passage comes by the files that it governs, and not by a word that it shares with some other.
+            Reach::Broad(ranked) if presence == Presence::Slimmed && !ranked.is_at_stake() => return None,
+            Reach::Broad(_) | Reach::Approach { .. } => Strength::Inject,
         };
         if self.mutes(checkout).covers(&rule) {
             return None;
@@ -136,7 +146,19 @@ impl Library {
         }
         let has_news = runs.iter().any(|run| !run.is_empty()) || freshness != Freshness::Intact;
         let (key, kind, subject) = (key(checkout, &rule), Kind::default(), String::new());
-        has_news.then_some(Hit { rule, key, runs, freshness, strength, reach, action: 0, kind, subject })
+        has_news.then_some(Hit {
+            rule,
+            key,
+            runs,
+            freshness,
+            strength,
+            reach,
+            presence,
+            position: at,
+            action: 0,
+            kind,
+            subject,
+        })
     }
 
     fn has_skill(&self, checkout: &Checkout, name: &str) -> bool {

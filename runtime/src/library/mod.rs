@@ -1,5 +1,6 @@
 //! The edge between an event and the files: finds the lockfiles that apply and gathers what a decision needs.
 
+mod approaches;
 mod briefing;
 mod cache;
 mod findings;
@@ -11,7 +12,7 @@ mod open_lockfile;
 pub mod receipt;
 
 pub use briefing::{Briefing, briefing};
-pub use findings::{Findings, Hit, Mark, Reach};
+pub use findings::{Findings, Hit, Mark, Presence, Reach};
 pub use open_lockfile::{OpenLockfile, Owner};
 
 use crate::action::Action;

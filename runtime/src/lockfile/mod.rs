@@ -28,10 +28,23 @@ pub struct Preamble {
     /// As it was read. The rules are always in the form of the present version.
     pub version: u32,
     pub delivery: Delivery,
+    /// Those that Claude Code loads by itself.
+    pub documents: BTreeMap<String, Loading>,
     /// The triggers that each name under a rule's `at` stands for.
     pub activities: BTreeMap<String, Vec<Trigger>>,
     /// A trigger refers to one of these as `{name}`.
     pub patterns: BTreeMap<String, String>,
+}
+
+/// When Claude Code, started in the root, loads a document.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Loading {
+    AtStart,
+    /// Once the agent reads a file that it governs.
+    Later,
+    #[default]
+    Never,
 }
 
 impl Preamble {
@@ -216,6 +229,9 @@ pub struct Rule {
     /// The paths whose edits outdate a run. Without it, all but prose and logs.
     #[serde(default, skip_serializing_if = "unset")]
     pub outdated_by: Patterns,
+    /// The paths whose edits make the needs arise. Without it they always stand.
+    #[serde(default, skip_serializing_if = "unset")]
+    pub owed_after: Patterns,
     #[serde(default, skip_serializing_if = "unset")]
     pub needs: Vec<Need>,
     #[serde(default, skip_serializing_if = "unset")]
@@ -227,9 +243,15 @@ pub struct Rule {
 #[serde(deny_unknown_fields)]
 pub struct Need {
     pub name: String,
-    /// A command or a read. Without it, a read of the very file that is being written.
+    /// A command, a read or a write. Without it, a read of the very file that is being written.
     #[serde(default, skip_serializing_if = "unset")]
     pub by: Option<Trigger>,
+    /// A command that does as well as a write.
+    #[serde(default, skip_serializing_if = "unset")]
+    pub or: Option<Trigger>,
+    /// Whether one such write serves all later commits too, as a changeset does.
+    #[serde(default, skip_serializing_if = "unset")]
+    pub lasts: bool,
 }
 
 /// What only the hook knows, and sends along with a passage.

@@ -99,6 +99,7 @@ fn read_preamble(text: &str) -> Preamble {
     Preamble {
         version: tables.remove("version").and_then(|number| number.try_into().ok()).unwrap_or_default(),
         delivery: tables.remove("delivery").and_then(|table| table.try_into().ok()).unwrap_or_default(),
+        documents: tables.remove("documents").and_then(|table| table.try_into().ok()).unwrap_or_default(),
         activities: tables.remove("activities").and_then(|table| table.try_into().ok()).unwrap_or_default(),
         patterns: tables.remove("patterns").and_then(|table| table.try_into().ok()).unwrap_or_default(),
     }

@@ -4,9 +4,9 @@ use super::image::{Image, Record, Writer};
 use super::words::{self, Word};
 use super::{Effect, Entry, Header, PassageProfile, RuleRef, Rulebook, SpanCheck, Stored, matcher, prefilter, ranking};
 use crate::fingerprint::Fingerprint;
-use crate::lockfile::{self, Field, Kind, Preamble, Rule, Sense, Trigger};
+use crate::lockfile::{self, Field, Kind, Loading, Preamble, Rule, Sense, Trigger};
 use crate::pattern::{self, AnyOf, Strategy};
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::rc::Rc;
 
 /// Edits that no test or build depends on.
@@ -21,6 +21,7 @@ struct Builder {
     indexes: [Option<prefilter::Index>; Kind::COUNT],
     patterns: HashMap<String, Rc<Analysed>>,
     rules: Vec<RuleRef>,
+    documents: BTreeSet<String>,
     passages_with: BTreeMap<Word, u32>,
     characters: u32,
 }
@@ -43,13 +44,14 @@ impl Rulebook {
             builder.add_rule(preamble, &rule, span_check(&rule))
         });
         flaws.truncate(MOST_FLAWS);
-        let Builder { mut writer, header, indexes, rules, passages_with, characters, .. } = builder;
+        let Builder { mut writer, header, indexes, rules, documents, passages_with, characters, .. } = builder;
         let header = Header {
             origin,
             delivery: preamble.delivery,
             flaws,
             indexes: indexes.map(|index| Some(writer.add_bytes(&index?.finish()))),
             rules: writer.add(&rules),
+            documents: writer.add(&documents),
             budget: ranking::budget(characters),
             rarity: writer.add_bytes(&ranking::rarities(&passages_with)),
             ..header
@@ -66,7 +68,9 @@ impl Builder {
         for (_, _, source) in triggers.iter().flat_map(|(_, trigger)| trigger.conditions()) {
             self.pattern(preamble, source).map_err(|cause| format!("rule {}: {cause}", rule.id))?;
         }
-        let at = self.store(rule, span_check).map_err(|error| error.to_string())?;
+        let loading = preamble.documents.get(&rule.source).copied().unwrap_or_default();
+        self.documents.insert(rule.source.clone());
+        let at = self.store(rule, span_check, loading).map_err(|error| error.to_string())?;
         let profile = self.add_profile(rule);
         self.rules.push(at);
         self.header.pins.extend(rule.pin.then_some(at));
@@ -75,7 +79,7 @@ impl Builder {
             let analyse = |(field, sense, source)| Ok((field, sense, self.pattern(preamble, source)?));
             let conditions: Vec<_> = trigger.conditions().map(analyse).collect::<Result<_, String>>()?;
             let positive = || conditions.iter().filter(|(_, sense, _)| *sense == Sense::Must);
-            let scoped = matches!(effect, Effect::Fires | Effect::Outdates);
+            let scoped = matches!(effect, Effect::Fires | Effect::Approaches | Effect::Outdates);
             let entry = self.writer.add(&Entry {
                 rule: at,
                 profile,
@@ -94,10 +98,10 @@ impl Builder {
         Ok(())
     }
 
-    fn store(&mut self, rule: &Rule, span_check: Option<SpanCheck>) -> serde_json::Result<RuleRef> {
+    fn store(&mut self, rule: &Rule, span_check: Option<SpanCheck>, loading: Loading) -> serde_json::Result<RuleRef> {
         let triggers = self.writer.add_bytes(&serde_json::to_vec(&rule.triggers)?);
         let json = &serde_json::to_string(&Rule { triggers: Vec::new(), ..rule.clone() })?;
-        Ok(RuleRef(self.writer.add(&Stored { span_check, json, triggers })))
+        Ok(RuleRef(self.writer.add(&Stored { span_check, loading, json, triggers })))
     }
 
     fn add_profile(&mut self, rule: &Rule) -> Record {
@@ -141,14 +145,24 @@ impl Builder {
 /// Everything that a rule watches for is a trigger; only what a match means differs.
 fn effects(rule: &Rule) -> Vec<(Effect, Trigger)> {
     let mut effects: Vec<_> = rule.triggers.iter().map(|trigger| (Effect::Fires, trigger.clone())).collect();
+    // A trigger that is broad for its text alone says nothing of the files that the passage governs.
+    let names_files =
+        |own: &&Trigger| own.on == Kind::Write && (own.is_exact() || own.text.is_empty() && !own.path.is_empty());
+    for Trigger { path, not_path, .. } in rule.triggers.iter().filter(names_files).filter(|_| rule.slim).cloned() {
+        effects.push((Effect::Approaches, Trigger { path, not_path, ..Trigger::on(Kind::Read) }));
+    }
     for (index, need) in rule.needs.iter().enumerate() {
+        effects.extend(need.or.iter().map(|trigger| (Effect::Meets(index), trigger.clone())));
         match &need.by {
             Some(trigger) => effects.push((Effect::Meets(index), trigger.clone())),
             // What the agent wrote itself, it knows.
             None => effects.extend([Kind::Read, Kind::Write].map(|kind| (Effect::Meets(index), Trigger::on(kind)))),
         }
     }
-    if rule.needs.iter().any(|need| need.by.as_ref().is_some_and(|by| by.on == Kind::Command)) {
+    if !rule.owed_after.is_empty() {
+        let edit = |on| (Effect::Outdates, Trigger { path: rule.owed_after.clone(), ..Trigger::on(on) });
+        effects.extend([Kind::Write, Kind::Delete].map(edit));
+    } else if rule.needs.iter().any(|need| need.by.as_ref().is_some_and(|by| by.on == Kind::Command)) {
         let not_path = if rule.outdated_by.is_empty() { PROSE.into() } else { Default::default() };
         let edit = |on| Trigger {
             path: rule.outdated_by.clone(),

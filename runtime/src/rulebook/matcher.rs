@@ -16,6 +16,8 @@ use std::path::Path;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Effect {
     Fires,
+    /// The action reads a file whose writes may fire the rule.
+    Approaches,
     /// The action is the rule's need with this index.
     Meets(usize),
     Outdates,

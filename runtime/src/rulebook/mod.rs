@@ -11,7 +11,7 @@ pub use matcher::{Effect, Match};
 pub use ranking::Ranked;
 
 use crate::fingerprint::Fingerprint;
-use crate::lockfile::{Delivery, Field, Flaw, Kind, Rule, Sense};
+use crate::lockfile::{Delivery, Field, Flaw, Kind, Loading, Rule, Sense};
 use image::{Image, Record};
 use serde::{Deserialize, Serialize};
 use std::ops::Deref;
@@ -23,7 +23,7 @@ pub struct Rulebook {
 }
 
 /// A rule's place in its lockfile.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct RuleRef(Record);
 
 /// What a rule's document was like when the rulebook was built.
@@ -43,6 +43,8 @@ struct Header {
     indexes: [Option<Record>; Kind::COUNT],
     /// A list of every rule.
     rules: Record,
+    /// A list of the documents that have rules.
+    documents: Record,
     pins: Vec<RuleRef>,
     /// Whether anything must be noted after a call.
     has_needs: bool,
@@ -56,6 +58,7 @@ struct Header {
 #[derive(Serialize, Deserialize)]
 struct Stored<'a> {
     span_check: Option<SpanCheck>,
+    loading: Loading,
     /// All but its triggers, which are most of its bytes and are seldom needed.
     json: &'a str,
     triggers: Record,
@@ -140,6 +143,14 @@ impl Rulebook {
 
     pub(crate) fn span_check(&self, rule: RuleRef) -> Option<SpanCheck> {
         self.image.get::<Stored>(rule.0)?.span_check
+    }
+
+    pub(crate) fn loading(&self, rule: RuleRef) -> Loading {
+        self.image.get::<Stored>(rule.0).map(|stored| stored.loading).unwrap_or_default()
+    }
+
+    pub(crate) fn has_document(&self, source: &str) -> bool {
+        self.image.get::<Vec<&str>>(self.header.documents).is_some_and(|documents| documents.contains(&source))
     }
 
     pub fn rules(&self) -> impl Iterator<Item = (RuleRef, Rule)> {

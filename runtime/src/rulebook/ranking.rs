@@ -20,6 +20,16 @@ const WORD_WORTH: f32 = 2.0;
 const NEIGHBOUR_WORTH: f32 = 0.4;
 /// A weight of one is no evidence by itself: the call must also share this much with the passage.
 const FEWEST_WORDS: f32 = 2.0;
+/// That of a topic which the passage itself names.
+const NAMED_WEIGHT: u32 = 4;
+const AT_STAKE: f32 = 2.0 * FEWEST_WORDS;
+
+impl Ranked {
+    /// Whether the call is about the passage's very words, and not only in a file that it governs.
+    pub(crate) fn is_at_stake(&self) -> bool {
+        self.within_budget && self.weight >= NAMED_WEIGHT && self.shared_words >= AT_STAKE
+    }
+}
 
 /// A longer set of rules has more to say about one edit, though not in proportion.
 pub(super) fn budget(characters: u32) -> u32 {

@@ -5,6 +5,7 @@ use crate::commands::compile::{summary, upgrade};
 use crate::commands::{Exit, mute};
 use crate::pipeline::{self, Compilation};
 use crate::project::{Project, write_atomically};
+use crate::setup::slimming::remainder;
 use crate::terminal::{self, count};
 use anyhow::{Context, Result, bail};
 use nunchi_runtime::files;
@@ -86,6 +87,7 @@ fn write(project: &Project) -> Result<(Compilation, Vec<Compilation>)> {
         }
     }
     mute::tie_to_passages(project);
+    remainder::refresh(project, &compilation)?;
     let [(_, local), _] = &personal;
     let documents = compilation.sources.iter().chain(local.iter().flat_map(|local| &local.sources));
     let inputs: BTreeSet<&str> =

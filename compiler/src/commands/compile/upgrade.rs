@@ -1,6 +1,6 @@
 //! What a person must hear when a lockfile of an earlier format is replaced.
 
-use nunchi_runtime::lockfile::{Lockfile, Rule, Strength, VERSION};
+use nunchi_runtime::lockfile::{Lockfile, Rule, Strength, VERSION, ids};
 use nunchi_runtime::places::LOCKFILE;
 
 fn is_older(old: &Lockfile) -> bool {
@@ -25,14 +25,27 @@ pub(super) fn warnings(old: &Lockfile, new: &Lockfile) -> Vec<String> {
         "{LOCKFILE} is now version {VERSION} of the format. EVERYONE ON THE TEAM MUST UPGRADE nunchi before you commit it: \
          an older hook enforces none of its rules, and only says that the file is too new"
     )];
-    for block in old.rules.iter().filter(|rule| rule.strength == Strength::Block) {
-        let strongest = new.rules.iter().filter(|rule| is_same_passage(rule, block)).max_by_key(|rule| rule.strength);
-        if let Some(Rule { id, strength, why, .. }) = strongest.filter(|now| now.strength < block.strength) {
+    let mut known = Vec::new();
+    for was in &old.rules {
+        let named = ids::resolve(&was.id, &new.rules)
+            .into_iter()
+            .map(|at| &new.rules[at])
+            .find(|now| is_same_passage(now, was));
+        let now = named.or_else(|| new.rules.iter().find(|now| is_same_passage(now, was)));
+        known.extend(now.map(|now| &now.id));
+        if let Some(Rule { id, strength, why, .. }) =
+            now.filter(|now| was.strength == Strength::Block && now.strength < was.strength)
+        {
             let why = if why.is_empty() { String::new() } else { format!(" ({why})") };
             warnings.push(format!(
                 "{id} was a block and is now {strength}{why}; the word `block` in a correction restores it"
             ));
         }
+    }
+    for Rule { id, .. } in
+        new.rules.iter().filter(|rule| rule.strength == Strength::Block && !known.contains(&&rule.id))
+    {
+        warnings.push(format!("{id} is a new block; a mute or correction of another id does not cover it"));
     }
     warnings
 }

@@ -16,7 +16,7 @@ pub fn of_calls(project: &Project, what: &str, calls: Vec<(Kind, Body)>) -> Expl
     for (kind, body) in calls {
         let happening = Happening::Before(Call { id: String::new(), body, tokens: 0 });
         let mut findings = library.gather(&Event { happening, dir: project.dir.clone(), ..Event::default() });
-        findings.hits.retain(|hit| hit.kind != Kind::Calls);
+        findings.hits.retain(|hit| hit.kind != Kind::Calls && !matches!(hit.reach, Reach::Approach { .. }));
         findings.hits.sort_by_key(|hit| std::cmp::Reverse(hit.strength));
         let doing = match kind {
             Kind::Write => "Writing",

@@ -64,7 +64,7 @@ fn describe(compilation: &Compilation, source: &str, line: usize, shape: Shape) 
     let of_source = || compilation.outcomes.iter().filter(|outcome| outcome.source == source);
     let outcomes: Vec<_> = of_source().filter(|outcome| outcome.lines.contains(&line)).collect();
     let is_here =
-        |start: usize| of_source().next().is_none() || outcomes.iter().any(|outcome| outcome.lines.start == start);
+        |start: usize| of_source().next().is_none() || outcomes.iter().any(|outcome| outcome.rule_line == start);
     let made = compilation.rules().filter(|(rule, made)| {
         made.file == source && is_here(made.line) || rule.source == source && rule.text.is_empty()
     });

@@ -22,6 +22,8 @@ pub struct Binding<'k> {
     pub forbids: bool,
     /// Other subjects by which an id finds its rules.
     pub aliases: Vec<String>,
+    /// If there are any, its duties arise only with an edit of these.
+    pub owed_after: Vec<Files<'k>>,
     pub options: Options,
 }
 
@@ -121,8 +123,12 @@ pub enum Files<'k> {
 #[derive(Clone, PartialEq)]
 pub enum Duty<'k> {
     Run(Command),
-    /// Any command of the activity.
-    Check(&'k Topic),
+    /// Any command of the activity, or one that the documents name for it.
+    Check(&'k Topic, Vec<Command>),
+    /// A run of all the tests, not of some.
+    Whole(Box<Duty<'k>>),
+    /// Writing these files too.
+    Change(Files<'k>),
     /// Any command whose line matches.
     RunMatching(String),
     Read(String),

@@ -19,6 +19,8 @@ pub enum Reason {
         chosen: String,
     },
     Generated,
+    Description,
+    Companion,
     Before {
         cue: String,
     },
@@ -33,6 +35,8 @@ impl fmt::Display for Reason {
             Self::Prohibition { cue } => write!(f, "prohibition ({cue})"),
             Self::AdviceAgainst { cue } => write!(f, "advice against ({cue})"),
             Self::Choice { chosen } => write!(f, "the passage chooses {chosen}"),
+            Self::Description => write!(f, "it describes these files"),
+            Self::Companion => write!(f, "one file changes along with another"),
             Self::Generated => write!(f, "the file is generated"),
             Self::Before { cue } => write!(f, "duty ({cue})"),
             Self::Named => write!(f, "a correction names it"),
@@ -72,13 +76,6 @@ pub enum Doubt {
         source: String,
     },
     Everyday(String),
-}
-
-impl Doubt {
-    /// Whether it leaves so little of the ban that a write is not worth denying for it.
-    pub fn is_grave(&self) -> bool {
-        matches!(self, Self::Advice | Self::MayDescribe | Self::OtherUses)
-    }
 }
 
 impl fmt::Display for Doubt {

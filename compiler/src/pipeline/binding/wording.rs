@@ -101,7 +101,9 @@ impl fmt::Display for Duty<'_> {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {
             Self::Run(command) => write!(f, "`{}`", command.written),
-            Self::Check(topic) => write!(f, "a {} command", topic.id),
+            Self::Check(topic, _) => write!(f, "a {} command", topic.id),
+            Self::Whole(duty) => write!(f, "{duty}"),
+            Self::Change(files) => write!(f, "{files}"),
             Self::RunMatching(_) => f.write_str("a check"),
             Self::Read(path) => write!(f, "`{path}`"),
             Self::ReadIt => f.write_str("this file"),

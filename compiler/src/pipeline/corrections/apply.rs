@@ -47,7 +47,7 @@ impl Correction {
             target.subject.clone_from(&subject);
         }
         binding.can_wait = own.iter().all(|target| target.calls.kind() <= Kind::Brief);
-        binding.targets = own;
+        (binding.targets, binding.owed_after) = (own, Vec::new());
     }
 
     fn set_strength<'k>(&self, binding: &mut Binding<'k>, knowledge: &'k Knowledge) {
@@ -96,6 +96,9 @@ impl Correction {
                 target.asked = target.asked.or(Some(target.strength));
             }
             target.role = self.role.unwrap_or(target.role);
+        }
+        if !self.owed_after.is_empty() {
+            binding.owed_after = self.owed_after.0.iter().cloned().map(Files::Glob).collect();
         }
         let options = &mut binding.options;
         if !self.outdated_by.is_empty() {
@@ -199,6 +202,9 @@ fn patterns<'k>(field: Field, sense: Sense, written: &Patterns) -> Vec<Condition
 }
 
 pub(super) fn duty<'k>(written: &str) -> Option<Duty<'k>> {
+    if let Some(glob) = written.strip_prefix("change ") {
+        return Some(Duty::Change(Files::Glob(glob.to_owned())));
+    }
     match written.strip_prefix("read ") {
         Some("it") => Some(Duty::ReadIt),
         Some(path) => Some(Duty::Read(path.to_owned())),

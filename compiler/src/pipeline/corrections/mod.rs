@@ -63,6 +63,7 @@ pub struct Correction {
 
     needs: Patterns,
     outdated_by: Patterns,
+    owed_after: Patterns,
     lifted_by: Patterns,
     catches: Patterns,
     leaves: Patterns,
@@ -85,6 +86,7 @@ impl Correction {
             ("except", &self.except),
             ("needs", &self.needs),
             ("outdated_by", &self.outdated_by),
+            ("owed_after", &self.owed_after),
         ];
         if let Some((key, _)) = plain.iter().find(|(_, list)| list.0.iter().any(|value| value.trim().is_empty())) {
             return Err(Mistake::new(key, format!("`{key}` is empty"), "give it a value, or remove it"));
@@ -97,7 +99,7 @@ impl Correction {
             let help = "name one program and its arguments; give the key again for another";
             return Err(Mistake::new(written, format!("`{written}` is not one command"), help));
         }
-        for glob in [&self.path, &self.read, &self.outdated_by].into_iter().flat_map(|list| &list.0) {
+        for glob in [&self.path, &self.read, &self.outdated_by, &self.owed_after].into_iter().flat_map(|list| &list.0) {
             globs::readings(glob).map_err(|error| bad_glob(glob, &error))?;
         }
         let in_triggers = self.triggers.iter().flat_map(Trigger::conditions).map(|(_, _, pattern)| pattern);

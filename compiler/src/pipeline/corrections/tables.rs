@@ -19,7 +19,13 @@ pub fn configure<'k>(all: &mut Vec<Bound<'k>>, config: &Config, knowledge: &'k K
         if !taken.insert(&own.id) {
             return Err(report(Mistake::new(&own.id, "two rules have this id", "rename one")));
         }
-        if let [replaced] = find(&own.id, all)[..] {
+        let mut replaced = find(&own.id, all);
+        replaced.retain(|at| {
+            all[*at].binding.makes_rule()
+                && (all[*at].place.id.starts_with(&own.id) || own.id.contains(&all[*at].place.passage_hash()))
+        });
+        if !replaced.is_empty() {
+            let replaced = only(&own.id, &replaced, all).map_err(report)?;
             switch_off(all, replaced);
         }
         let line = config.file().text[..own.span.start].matches('\n').count();

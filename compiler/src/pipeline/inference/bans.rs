@@ -148,16 +148,23 @@ impl<'k> Inference<'_, 'k> {
         let is_generated = ban.has(Edit) && sentence.iter().any(|clause| clause.has(Generated));
         let spare = if is_generated { ban.harmless.max(self.limits.few_words + 1) } else { ban.harmless };
         let words = ban.leftover[..ban.leftover.len().min(self.limits.most_subjects)].join(" ");
+        // "These are services, not npm packages" tells the agent to do nothing.
+        let instructs = |clause: &Clause| {
+            let has_mood = clause.is_directive() || clause.has_verb() || clause.is(&[Prohibition, Discouragement]);
+            has_mood && clause.segment + 1 >= ban.segment
+        };
+        let is_remark = ban.is(&[Contrast])
+            && !sentence.iter().any(instructs)
+            && sentence.iter().any(|own| !own.leftover.is_empty());
+        let may_describe =
+            is_remark || ban.is_terse() && (ban.is_aside || matches!(self.said.form, Form::Row | Form::Comment));
         let others = [
             (self.is_qualified_elsewhere(ban, sentence), Doubt::Qualified),
             (self.said.exception_follows, Doubt::ExceptionNearby),
             (self.said.is_cut_short, Doubt::TooLong),
             (self.said.is_foreign, Doubt::NoLexicon),
             (ban.has(Only) || ban.leftover.len() > spare, Doubt::Unexpressed(words)),
-            (
-                ban.is_terse() && (ban.is_aside || matches!(self.said.form, Form::Row | Form::Comment)),
-                Doubt::MayDescribe,
-            ),
+            (may_describe, Doubt::MayDescribe),
             (!ban.is(&[Prohibition]), Doubt::Advice),
         ];
         let others = others.into_iter().filter(|(holds, _)| *holds).map(|(_, doubt)| doubt);

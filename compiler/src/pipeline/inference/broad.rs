@@ -5,8 +5,8 @@
 use super::scope::{files, is_language};
 use super::{Inference, Standing};
 use crate::knowledge::{Class, Meaning::*, Topic, Trait, Word};
-use crate::pipeline::binding::{Calls, Command, Condition as When, Files, Target};
-use crate::pipeline::passages::is_shell;
+use crate::pipeline::binding::{Calls, Command, Condition as When, Files, Reason as Why, Target};
+use crate::pipeline::passages::{Form, is_shell};
 use crate::pipeline::statements::{Clause, Subject};
 use nunchi_runtime::lockfile::topics;
 
@@ -24,6 +24,10 @@ impl<'k> Inference<'_, 'k> {
         let (weights, most) = (&self.limits.weights, self.limits.most_subjects);
         let of_labels = || self.labels().flat_map(Clause::named);
         let mut targets = Vec::new();
+        // A step of a release or a rule on commits is not about the files that it mentions.
+        if has_exact && !self.inherited(Topic::is_weighty).is_empty() && !self.has(&[After, Condition]) {
+            return targets;
+        }
         for (subjects, weight) in
             [(Vec::from_iter(self.named()), weights.exact), (of_labels().collect(), weights.named)]
         {
@@ -32,16 +36,21 @@ impl<'k> Inference<'_, 'k> {
             let places = paths.iter().filter_map(|path| files(path)).collect();
             targets.extend(weighted(weight, write_in(paths.first().map_or("", |path| path.text()), places)));
         }
+        // Under a heading that names some files, other files come up only in passing.
+        let is_confined = self.is_about_one_part();
+        let scope = self.inherited(|topic| !self.about(topic).is_empty());
+        let in_scope = Vec::from_iter(scope.iter().flat_map(|topic| self.about(topic)));
         let mut seen = Vec::new();
         for (topics, weight) in [
             (Vec::from_iter(self.named().filter_map(Subject::topic).take(most)), weights.named),
-            (self.inherited(|topic| !self.about(topic).is_empty()), weights.inherited),
+            (scope, weights.inherited),
             (self.hinted(), weights.hinted),
         ] {
             for topic in topics.into_iter().flat_map(|topic| self.about(topic)) {
                 // Under "Git", a rule on commits has nothing to say to a push.
                 let is_too_wide = has_exact && topic.activity().is_some_and(|activity| !activity.implies.is_empty());
-                if !is_too_wide && !seen.contains(&topic) {
+                let is_passing = is_confined && !in_scope.contains(&topic) && !matches!(topic.class, Class::Concept(_));
+                if !is_too_wide && !is_passing && !seen.contains(&topic) {
                     seen.push(topic);
                     let weight = if is_language(topic) { weights.hinted } else { weight };
                     targets.push(Target { weight, ..Target::occasion(&topic.id, Calls::About(topic)) });
@@ -52,7 +61,7 @@ impl<'k> Inference<'_, 'k> {
         let own_files = Some(self.document_files()).filter(|own| !own.is_empty()).unwrap_or_else(|| self.own_folders());
         if !own_files.is_empty() {
             targets.extend(weighted(weights.named, write_in("its paths", own_files)));
-        } else if self.is_about_any_source() {
+        } else if !is_confined && self.is_about_any_source() {
             let source = self.knowledge.with(Trait::Source).map(|own| Target::occasion("any-edit", Calls::About(own)));
             targets.extend(weighted(weights.hinted, source));
         }
@@ -67,16 +76,30 @@ impl<'k> Inference<'_, 'k> {
         self.standing == Standing::Firm && self.named().any(is_code) && !is_elsewhere
     }
 
-    /// Whether some write is sure to come before the passage matters. A description of code is also needed to read it.
-    pub(super) fn is_about_code(&self) -> bool {
-        let topics = || self.said.clauses().chain(self.labels()).flat_map(Clause::topics);
-        let is_code =
-            |topic: &Topic| matches!(topic.class, Class::Concept(_) | Class::Language(_)) || topic.is(Trait::Coding);
-        let names_code = self.named().any(|subject| matches!(subject, Subject::Name(_))) || topics().any(is_code);
-        let names_call = self.named().any(|subject| subject.command().is_some()) || topics().any(Topic::is_weighty);
-        let is_rule = self.standing == Standing::Firm || self.said.section_is() == Some(Rules);
-        let section_has_files = !self.inherited(|topic| self.place_of(topic).is_some()).is_empty();
-        !names_call && (names_code && is_rule || section_has_files) || !self.own_folders().is_empty()
+    /// A description of one part of the project is worth having when the agent goes there.
+    pub(super) fn part_described(&self) -> Vec<Target<'k>> {
+        if self.tells_command() || self.said.form == Form::LeadIn {
+            return Vec::new();
+        }
+        let paths = self.labels().flat_map(Clause::named).filter(|subject| self.is_specific_path(subject));
+        let paths: Vec<&Subject> = paths.chain(self.opening_path()).take(self.limits.most_subjects).collect();
+        let target = write_in(
+            paths.first().map_or("", |first| first.text()),
+            paths.iter().filter_map(|path| files(path)).collect(),
+        );
+        weighted(self.limits.weights.described, target.map(|own| own.because(Why::Description))).collect()
+    }
+
+    /// The file or folder that a list item or a row opens with, if it goes on to say much about it.
+    pub(super) fn opening_path(&self) -> Option<&Subject<'k>> {
+        let first = self
+            .said
+            .clauses()
+            .next()
+            .filter(|first| first.leftover.is_empty() && !first.has_verb() && first.role.is_none())?;
+        let is_entry =
+            matches!(self.said.form, Form::Item | Form::Row) && self.said.leftover_words() > self.limits.caption_words;
+        first.subjects.iter().find(|subject| is_entry && self.is_specific_path(subject))
     }
 
     /// The languages of a passage's samples, and the kinds and concepts that its code suggests: `bail!` is about errors.
@@ -101,7 +124,7 @@ impl<'k> Inference<'_, 'k> {
     }
 
     /// The topic if a call can show it, and the files that it works on.
-    fn about(&self, topic: &'k Topic) -> Vec<&'k Topic> {
+    pub(super) fn about(&self, topic: &'k Topic) -> Vec<&'k Topic> {
         let work = match &topic.class {
             Class::Activity(activity) if activity.routine => return Vec::new(),
             Class::Activity(activity) => self.knowledge.topic(&activity.files),

@@ -54,7 +54,10 @@ impl<'k> Inference<'_, 'k> {
             targets.push(Target::violation("", Calls::Install(text.into())));
         }
         let is_member = text.strip_prefix('.').is_some_and(|member| member.chars().all(char::is_alphabetic));
-        let is_vague = !is_library && (is_word || is_member) || ban.leftover.len() >= self.limits.many_words;
+        // In "never `await` it without a guard", most uses are fine.
+        let is_vague = self.has(&[Without])
+            || !is_library && (is_word || is_member)
+            || ban.leftover.len() >= self.limits.many_words;
         let doubted =
             |own: Target<'k>| own.doubt_if(is_vague, Doubt::OtherUses).doubt_if(has_unknown_wrapper, Doubt::Wrapped);
         targets.into_iter().map(doubted).collect()

@@ -1,6 +1,6 @@
 //! What is to be done at, before or after an action.
 
-use super::{Inference, Standing, scope::files};
+use super::{Inference, scope::files};
 use crate::knowledge::{Meaning::*, Topic, Trait};
 use crate::pipeline::binding::{Calls, Command, Condition as When, Duty, Reason as Why, Target};
 use crate::pipeline::passages::is_shell;
@@ -44,9 +44,8 @@ impl<'k> Inference<'_, 'k> {
             Subject::Assignment(setting) => Some(at(Calls::COMMANDS).when([When::Setting(setting.clone())])),
             Subject::Path(_) if !event.has(Read) => write(),
             Subject::Topic(topic) if topic.is(Trait::Finish) => {
-                // An extra turn is dear, so only a real duty gets one.
-                let is_duty = is_checked || self.standing == Standing::Firm;
-                (is_before && is_duty).then(|| at(Calls::Any(Kind::Finish)))
+                // An extra turn is dear, so only a duty that can be checked gets one.
+                is_checked.then(|| at(Calls::Any(Kind::Finish)))
             }
             Subject::Topic(topic) if topic.is_place() && is_checked && event.has_verb() => write(),
             Subject::Topic(topic) => {
@@ -84,7 +83,7 @@ impl<'k> Inference<'_, 'k> {
                             |check: &&Topic| check == topic || clause.has(Run) && self.place_of(check) == Some(topic);
                         let all =
                             self.knowledge.topics().iter().filter(|own| own.activity().is_some_and(|own| own.check));
-                        checks.extend(all.filter(is_it).map(Duty::Check));
+                        checks.extend(all.filter(is_it).map(|check| Duty::Check(check, Vec::new())));
                     }
                     _ => {}
                 }
@@ -98,11 +97,51 @@ impl<'k> Inference<'_, 'k> {
         let runs = commands.iter().map(|command| Duty::Run(command.base(&self.knowledge.facts)));
         let mut unique = Vec::new();
         for duty in duties.into_iter().chain(if commands.is_empty() { checks } else { runs.collect() }) {
+            let duty = if self.wants_whole_suite(&duty) { Duty::Whole(Box::new(duty)) } else { duty };
             if !unique.contains(&duty) {
                 unique.push(duty);
             }
         }
         unique
+    }
+
+    /// A test command that is given bare asks for all the tests, and so do words such as "the full suite".
+    fn wants_whole_suite(&self, duty: &Duty) -> bool {
+        let is_test = |check: &Topic| self.place_of(check).is_some();
+        let says_so = || self.knowledge.facts.whole_suite.iter().any(|word| self.text.to_lowercase().contains(word));
+        match duty {
+            Duty::Check(check, _) => is_test(check) && says_so(),
+            Duty::Run(base) => {
+                let is_bare = |own: &Command| {
+                    own.words.starts_with(&base.words)
+                        && own.words[base.words.len()..].iter().all(|word| word.starts_with('-') || word == "./...")
+                };
+                self.checks_in(&base.written).into_iter().any(is_test) && self.offered.iter().any(is_bare)
+            }
+            _ => false,
+        }
+    }
+
+    /// "Lint with `x`": the one check that the passage is about, and the commands that it gives for it.
+    pub(super) fn named_checks(&self) -> Vec<(&'k Topic, Command)> {
+        let is_check = |topic: &Topic| topic.activity().is_some_and(|activity| activity.check);
+        let mut checks: Vec<&Topic> = self.named().filter_map(Subject::topic).filter(|topic| is_check(topic)).collect();
+        if checks.is_empty() {
+            checks = self.inherited(is_check);
+        }
+        checks.dedup();
+        let [check] = checks[..] else { return Vec::new() };
+        let commands =
+            self.named().filter_map(Subject::command).filter_map(Command::innermost).chain(self.offered.clone());
+        let bases =
+            commands.filter(|own| !own.only_looks && self.checks_in(&own.written).iter().all(|own| *own == check));
+        let bases =
+            bases.map(|own| own.base(&self.knowledge.facts)).filter(|base| !base.is_wide(&self.knowledge.facts));
+        if self.said.clauses().any(Clause::is_negative) {
+            Vec::new()
+        } else {
+            bases.map(|base| (check, base)).collect()
+        }
     }
 
     /// "Never commit without running the tests" is a duty, and is checked like one.
@@ -119,8 +158,9 @@ impl<'k> Inference<'_, 'k> {
             let duties = self.duties(&Vec::from_iter(&asked), ban);
             for topic in ban.topics() {
                 let calls = match topic.is(Trait::Finish) {
+                    _ if duties.is_empty() => continue,
                     true => Calls::Any(Kind::Finish),
-                    false if topic.is_weighty() && !duties.is_empty() => Calls::Activity(topic),
+                    false if topic.is_weighty() => Calls::Activity(topic),
                     false => continue,
                 };
                 targets.push(before(ban, Target::occasion(&topic.id, calls), &duties));

@@ -15,7 +15,11 @@ impl<'k> Inference<'_, 'k> {
     pub(super) fn activities(&self) -> Vec<Target<'k>> {
         let counts = |topic: &Topic| topic.activity().is_some_and(|activity| activity.weighty || activity.deliberate);
         let implied = |topic: &Topic| self.knowledge.topic(&topic.activity()?.implies);
-        let own = self.said.clauses().filter(|clause| !clause.is(&[Reason, After])).flat_map(Clause::topics);
+        let own = self
+            .said
+            .clauses()
+            .filter(|clause| !clause.is(&[Reason, Purpose, After]) && !clause.is_terse())
+            .flat_map(Clause::topics);
         let mut topics: Vec<&Topic> = own.filter(|topic| counts(topic)).take(self.limits.most_subjects).collect();
         let in_section = self.inherited(|topic| counts(topic) || implied(topic).is_some());
         let is_rule = self.standing == Standing::Firm
@@ -51,7 +55,9 @@ impl<'k> Inference<'_, 'k> {
         let is_duty = all().any(|clause| clause.is(&[Obligation]));
         let follows_change = all().any(|clause| clause.is(&[After])) || names(Trait::Coding);
         let has_check = self.offered.iter().any(|command| !self.checks_in(&command.written).is_empty());
-        let moment = if names(Trait::Finish) || has_check && follows_change && is_duty {
+        let moment = if self.has(&[Condition]) {
+            return Vec::new();
+        } else if names(Trait::Finish) || has_check && follows_change && is_duty {
             Trait::Commit
         } else if follows_change && (has_check || is_duty && names(Trait::Companion)) {
             Trait::HandIn

@@ -2,6 +2,7 @@
 
 mod bans;
 mod broad;
+mod companions;
 mod content;
 mod duties;
 mod implied;
@@ -12,6 +13,7 @@ mod standing;
 mod tests;
 mod usage;
 mod violations;
+mod waiting;
 
 use super::binding::{AlwaysOn, Binding, Command, Reason, Target};
 use super::passages::{Form, is_shell};
@@ -27,10 +29,15 @@ pub struct Inferred<'k> {
     pub recommended: Vec<String>,
     /// Whether it is a ban or an obligation about something that a call could show.
     pub is_demand: bool,
+    /// Whether it is bound only for describing one part of the project.
+    pub describes: bool,
+    /// The commands that it names for linting, testing and the like.
+    pub checks: Vec<(&'k Topic, Command)>,
 }
 
 struct Inference<'a, 'k> {
     said: &'a Statements<'k>,
+    text: &'a str,
     source: &'a Source,
     knowledge: &'k Knowledge,
     limits: &'k Limits,
@@ -39,14 +46,17 @@ struct Inference<'a, 'k> {
     offered: Vec<Command>,
 }
 
-pub fn infer<'k>(said: &Statements<'k>, source: &Source, knowledge: &'k Knowledge) -> Inferred<'k> {
+pub fn infer<'k>(said: &Statements<'k>, text: &str, source: &Source, knowledge: &'k Knowledge) -> Inferred<'k> {
     let recommended = recommended(said, knowledge);
     let offered = recommended.iter().filter_map(|span| Command::innermost(span)).collect();
     let (limits, standing) = (&knowledge.limits, standing::of(said, source, &knowledge.limits));
-    let binding = Inference { said, source, knowledge, limits, standing, offered }.binding();
+    let inference = Inference { said, text, source, knowledge, limits, standing, offered };
+    let binding = inference.binding();
+    let describes =
+        !binding.targets.is_empty() && binding.targets.iter().all(|target| target.reason == Reason::Description);
     let demands = said.clauses().any(|clause| clause.is(&[Prohibition, Obligation]) && !clause.is_aside);
     let is_demand = demands && binding.always_on != AlwaysOn::Conduct && said.form != Form::LeadIn;
-    Inferred { binding, recommended, is_demand }
+    Inferred { binding, recommended, is_demand, describes, checks: inference.named_checks() }
 }
 
 impl<'k> Inference<'_, 'k> {
@@ -57,7 +67,9 @@ impl<'k> Inference<'_, 'k> {
             return Binding { always_on: AlwaysOn::Conduct, forbids, ..Binding::default() };
         }
         let (is_rule, is_comment) = (self.standing >= Standing::Implied, self.said.form == Form::Comment);
+        let (companion, owed_after) = self.companion().unzip();
         let mut targets = self.without();
+        targets.extend(companion);
         add_new_subjects(&mut targets, bans);
         if is_rule || is_comment {
             add_new_subjects(&mut targets, self.timed());
@@ -88,12 +100,23 @@ impl<'k> Inference<'_, 'k> {
             broad.retain(|new| !is_covered(new));
             targets.extend(broad);
         }
+        if !is_rule && !is_comment && targets.is_empty() {
+            targets = self.part_described();
+        }
         // Version 1 bound nearly every passage, and could name its rule after any of these.
         let subjects = self.said.clauses().chain(self.labels()).flat_map(Clause::named).map(Subject::text);
         let generic = if targets.is_empty() { &["any-edit", "new-files"][..] } else { &["related"] };
         let aliases = subjects.chain(generic.iter().copied()).map(String::from).collect();
         let can_wait = self.can_wait(&targets);
-        Binding { targets, always_on: self.always_on(), can_wait, forbids, aliases, ..Binding::default() }
+        Binding {
+            targets,
+            owed_after: owed_after.unwrap_or_default(),
+            always_on: self.always_on(),
+            can_wait,
+            forbids,
+            aliases,
+            ..Binding::default()
+        }
     }
 
     fn has(&self, roles: &[crate::knowledge::Meaning]) -> bool {
@@ -151,18 +174,6 @@ impl<'k> Inference<'_, 'k> {
             && !self.is_topical_document()
     }
 
-    /// "Use `make ci`" must be known before the agent thinks of it; a ban or a timed duty can wait for its call.
-    fn can_wait(&self, targets: &[Target]) -> bool {
-        let awaits_call = |target: &Target| {
-            target.is_exact()
-                && (target.reason != Reason::Mention || matches!(target.calls, super::binding::Calls::Activity(_)))
-        };
-        let is_sure = self.is_topical_document()
-            || targets.iter().any(|target| !target.is_exact()) && self.is_about_code()
-            || targets.iter().any(awaits_call) && self.said.sentences.len() <= self.limits.few_sentences;
-        is_sure && targets.iter().all(|target| target.calls.kind() != Kind::Finish) && self.said.form != Form::Comment
-    }
-
     fn always_on(&self) -> AlwaysOn {
         let is_procedure = self.said.section_is() == Some(Procedure) && !self.said.samples.is_empty();
         match self.standing {
@@ -185,7 +196,7 @@ fn recommended(said: &Statements, knowledge: &Knowledge) -> Vec<String> {
         let is_listed = clause.leftover.is_empty() && !has_ban;
         let is_used = (clause.has(Use) || clause.has(Run)) && clause.leftover.len() < knowledge.limits.few_words;
         !clause.is_negative()
-            && !clause.is(&[crate::knowledge::Meaning::Reason, Condition, Before, After])
+            && !clause.is(&[crate::knowledge::Meaning::Reason, Purpose, Condition, Before, After])
             && (clause.is_directive() || is_listed || is_used)
     };
     let spans = said.clauses().filter(is_offered).flat_map(|clause| &clause.subjects).filter_map(Subject::command);

@@ -36,6 +36,8 @@ fn by_its_words(said: &Statements, source: &Source, limits: &Limits) -> Standing
 
     let mut of_heading = said.labels.last().into_iter().flat_map(|label| label.clauses()).flat_map(Clause::topics);
     let is_about_message = of_heading.any(Topic::has_message);
+    // A cell is seldom a sentence, so its first word is seldom an imperative.
+    let instructs = |clause: &Clause| clause.is_directive() && (said.form != Form::Row || clause.role.is_some());
     let is_entry = |clause: &Clause| {
         let is_bare = clause.leftover.is_empty() && !clause.has_verb() && clause.role.is_none();
         is_bare && clause.subjects.iter().any(|subject| subject.command().is_some())
@@ -50,7 +52,7 @@ fn by_its_words(said: &Statements, source: &Source, limits: &Limits) -> Standing
 
     if (only_introduces || (lists_command || shows_commands) && !led_by_rule) && !has_mood {
         Standing::None
-    } else if said.clauses().any(Clause::is_directive) || has(&[Prohibition, Discouragement]) || led_by_rule {
+    } else if said.clauses().any(instructs) || has(&[Prohibition, Discouragement]) || led_by_rule {
         Standing::Firm
     } else if said.section_is() == Some(Rules) || has_mood || is_about_message || source.name.contains("/rules/") {
         Standing::Implied

@@ -23,7 +23,7 @@ fn a_passage_is_bound_to_what_it_governs() {
     ] {
         let source = Source::new("CLAUDE.md", markdown.to_owned());
         let said = statements::read(&source, &passages::cut(&source.document), &knowledge);
-        let mut binding = super::infer(&said[0], &source, &knowledge).binding;
+        let mut binding = super::infer(&said[0], markdown, &source, &knowledge).binding;
         verify::set_strengths(&mut binding);
         let shown = binding.targets.first().map(|own| format!("{} {} {own} {:?}", own.strength, own.role, own.doubts));
         assert_eq!(shown.unwrap_or(format!("{:?}", binding.always_on)).trim_end_matches(" []"), wanted, "{markdown}");

@@ -52,7 +52,14 @@ impl<'k> Inference<'_, 'k> {
         let is_alone = ban.leftover.is_empty() && ban.subjects.len() == 1;
         match &topic.class {
             // "Library only (no tests)" describes a command.
-            Class::Activity(_) if ban.is_terse() && (ban.is_aside || self.said.form == Form::Comment) => Vec::new(),
+            Class::Activity(_)
+                if ban.is_terse()
+                    && (ban.is_aside
+                        || self.said.form == Form::Comment
+                        || !ban.leftover.is_empty() && !self.has(&[Consent])) =>
+            {
+                Vec::new()
+            }
             Class::Activity(activity) if topic.has_calls() => {
                 let is_plain = is_alone && !ban.is(&[Contrast]) && !ban.is_terse() && !activity.routine;
                 // "Never commit secrets" is about commits, and most of those are fine.

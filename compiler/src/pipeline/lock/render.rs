@@ -13,6 +13,7 @@ pub fn render(Lockfile { preamble, rules }: &Lockfile) -> String {
     if preamble.delivery != Delivery::default() {
         table(&mut text, "[delivery]", &preamble.delivery);
     }
+    table(&mut text, "[documents]", &preamble.documents);
     table(&mut text, "[activities]", &preamble.activities);
     table(&mut text, "[patterns]", &preamble.patterns);
     for rule in rules {

@@ -16,6 +16,18 @@ pub fn readings(written: &str) -> Result<Vec<Glob>, globset::Error> {
     Ok(std::iter::once(literal).chain(build(&glob)).collect())
 }
 
+/// Why a glob of some front matter matches no file, if it is plain that it does not.
+pub fn fault(written: &str) -> Option<String> {
+    let signs = [
+        (written.starts_with('!'), "there is no negation; a directive can add `except`"),
+        (written.starts_with("../"), "it leads out of the folder"),
+        (written.contains('(') && written.contains('|'), "write alternatives as `{a,b}`"),
+        (written.contains(" *"), "part globs with commas"),
+    ];
+    let cause = signs.into_iter().find(|(holds, _)| *holds).map(|(_, cause)| cause.to_owned());
+    cause.or(readings(written).err().map(|error| error.kind().to_string()))
+}
+
 /// `<name>` and `{name}` stand for any name, and a space after a comma in braces is no part of one.
 fn without_placeholders(glob: &str) -> String {
     let mut plain = String::new();

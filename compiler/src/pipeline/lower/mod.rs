@@ -5,7 +5,7 @@ pub mod globs;
 mod text;
 
 use super::binding::{Calls, Condition, Doubt, Duty, Files, Target};
-use crate::knowledge::{Class, Knowledge, Topic};
+use crate::knowledge::{Class, Knowledge, Topic, Trait};
 use nunchi_runtime::lockfile::{Field, Kind, Need, Patterns, Sense, Trigger, topics};
 use text::escape;
 
@@ -45,12 +45,29 @@ impl Lowering<'_> {
     pub fn need(self, duty: &Duty) -> Need {
         let by = match duty {
             Duty::Run(command) => Some(commands::trigger(&command.clone().unwrapped(), &self.knowledge.facts)),
-            Duty::Check(topic) => self.calls(&Calls::Activity(topic)).into_iter().next(),
+            Duty::Check(topic, named) => {
+                let lines = named.iter().map(|command| commands::trigger(command, &self.knowledge.facts));
+                let lines = self.calls(&Calls::Activity(topic)).into_iter().take(1).chain(lines);
+                Some(Trigger { line: any_of(lines.flat_map(|own| own.line.0)), ..Trigger::on(Kind::Command) })
+            }
+            Duty::Whole(duty) => self.need(duty).by.map(|by| Trigger { not_line: self.lines_of(Trait::Partial), ..by }),
+            Duty::Change(files) => {
+                let by = Trigger { path: self.files(std::slice::from_ref(files)), ..Trigger::on(Kind::Write) };
+                // The hook does not see what a generator writes.
+                let or = Trigger { line: self.lines_of(Trait::Generates), ..Trigger::on(Kind::Command) };
+                let lasts = matches!(files, Files::Of(topic) if topic.is(Trait::Record));
+                return Need { name: duty.to_string(), by: Some(by), or: Some(or), lasts };
+            }
             Duty::RunMatching(line) => Some(commands::on_line(line)),
             Duty::Read(path) => Some(Trigger { path: globs::mentioned(path).into(), ..Trigger::on(Kind::Read) }),
             Duty::ReadIt => None,
         };
-        Need { name: duty.to_string(), by }
+        Need { name: duty.to_string(), by, or: None, lasts: false }
+    }
+
+    fn lines_of(self, wanted: Trait) -> Patterns {
+        let triggers = self.knowledge.with(wanted).flat_map(|topic| self.calls(&Calls::Activity(topic)));
+        any_of(triggers.flat_map(|trigger| trigger.line.0))
     }
 
     /// One pattern that matches any of the files.
@@ -100,7 +117,7 @@ impl Lowering<'_> {
             Condition::ToBranch(branches) => (Line, Must, format!(r" \+?(\S+:)?({})( |$)", branches.join("|")).into()),
             Condition::NotThrough(wrapper) => (Prefix, MustNot, escape(wrapper).into()),
             Condition::NotCommand(command) => (Line, MustNot, commands::trigger(command, facts).line),
-            Condition::NoInquiry => (Line, MustNot, "{query-command}".into()),
+            Condition::NoInquiry => (Line, MustNot, self.lines_of(Trait::Query)),
             Condition::Pattern(field, sense, pattern) => (*field, *sense, pattern.as_str().into()),
             Condition::Except(exception) => return commands::except(trigger, exception, self.under),
             Condition::NoArguments => {

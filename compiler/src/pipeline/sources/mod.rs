@@ -8,6 +8,7 @@ pub mod personal;
 pub use discovery::Selection;
 pub use front_matter::FrontMatter;
 pub use imports::Import;
+pub use nunchi_runtime::lockfile::Loading;
 
 use crate::diagnostic::File;
 use anyhow::{Result, bail};
@@ -30,14 +31,6 @@ pub struct Source {
     /// The heading and the line that import it, which may say what it is about.
     pub introduction: String,
     pub imports: Vec<Import>,
-}
-
-/// When Claude Code, started in the root, loads a document.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Loading {
-    AtStart,
-    Later,
-    Never,
 }
 
 /// A document to be read.

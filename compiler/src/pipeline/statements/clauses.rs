@@ -7,7 +7,7 @@ use Meaning::*;
 use std::mem::replace;
 
 pub(super) const MOODS: [Meaning; 6] = [Prohibition, Discouragement, Contrast, Obligation, Advice, Permission];
-pub(super) const CIRCUMSTANCES: [Meaning; 6] = [Exception, Consent, Without, Condition, Before, After];
+pub(super) const CIRCUMSTANCES: [Meaning; 7] = [Exception, Consent, Without, Condition, Before, After, Purpose];
 
 /// Words that one cue governs, or that none does.
 #[derive(Clone, Default)]
@@ -145,6 +145,8 @@ pub(super) fn clauses<'k>(text: &str, tokens: &[Token<'k>], segment: usize) -> V
             Within | Outside => place = Some(cue.means),
             // "Over" contrasts only after "prefer".
             Contrast if written.eq_ignore_ascii_case("over") && !prefers => open.leftover.push(written.to_owned()),
+            // Only a ban is narrowed by its purpose.
+            Purpose if !open.is_negative() => open.leftover.push(written.to_owned()),
             Reason if backward => open.role = open.role.or(Some(Reason)),
             role if MOODS.contains(&role) || CIRCUMSTANCES.contains(&role) => {
                 place = None;

@@ -1,6 +1,7 @@
 //! The third pass: what a passage says, with what its headings, lead-ins and document add to that.
 
 mod clauses;
+mod quotes;
 mod reader;
 mod sentences;
 mod subject;
@@ -86,7 +87,7 @@ pub fn read<'k>(source: &Source, passages: &[Passage], knowledge: &'k Knowledge)
     let mut all: Vec<Statements> = Vec::new();
     let mut ancestors: Vec<usize> = Vec::new();
     let mut next_heading = 0;
-    for passage in passages {
+    for (passage, is_sample) in passages.iter().zip(quotes::samples(source, passages, knowledge)) {
         let opens_section = passage.heading.is_some_and(|own| own >= next_heading);
         let reached = passage.heading.map_or(0, |own| own + 1);
         for index in std::mem::replace(&mut next_heading, reached)..reached {
@@ -109,6 +110,7 @@ pub fn read<'k>(source: &Source, passages: &[Passage], knowledge: &'k Knowledge)
         let (mut samples, mut is_foreign, mut length) = (Vec::new(), foreign_document, 0);
         for (index, part) in passage.parts.iter().enumerate() {
             match part {
+                _ if is_sample => break,
                 Part::Prose { .. } if length > MOST_PROSE => break,
                 Part::Prose { text, label } => {
                     length += text.len();
@@ -137,7 +139,7 @@ pub fn read<'k>(source: &Source, passages: &[Passage], knowledge: &'k Knowledge)
         all.push(Statements {
             form: passage.form,
             document: Rc::clone(&document),
-            labels,
+            labels: if is_sample { Vec::new() } else { labels },
             sentences,
             samples,
             exception_follows: false,
@@ -170,7 +172,11 @@ fn spread_exceptions(all: &mut [Statements], passages: &[Passage]) {
 fn settle_ambiguous(sentences: &mut [Sentence], knowledge: &Knowledge) {
     // "Use `rg`, not grep" leaves out the backticks.
     let is_plain_program = |word: &mut String| knowledge.is_surely_program(word);
-    for clause in sentences.iter_mut().flatten().filter(|clause| clause.is_negative() && clause.leftover.len() < 4) {
+    for clause in sentences
+        .iter_mut()
+        .flatten()
+        .filter(|clause| clause.is_negative() && clause.leftover.len() < 3 + usize::from(clause.is_list))
+    {
         clause.subjects.extend(clause.leftover.extract_if(.., is_plain_program).map(Subject::Command));
     }
     // No catalogue has a project's own tools, but what is run is a command, and so is `shipit deploy`.

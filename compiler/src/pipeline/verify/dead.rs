@@ -2,7 +2,9 @@
 
 use super::{Probe, example_actions, samples};
 use crate::knowledge::Knowledge;
-use nunchi_runtime::lockfile::{Field, Rule, Sense, Trigger};
+use crate::pipeline::binding::Command;
+use nunchi_runtime::host::claude;
+use nunchi_runtime::lockfile::{Field, Kind, Rule, Sense, Trigger};
 use nunchi_runtime::pattern;
 
 /// The cause, for the first of a rule's triggers that has one.
@@ -24,11 +26,30 @@ fn impossible(trigger: &Trigger, field: Field, source: &str) -> Option<&'static 
         Field::Line if must_hold("|") || must_hold("&&") => {
             Some("commands are matched one at a time, without `|` or `&&`")
         }
+        Field::Line if source.starts_with("^/") || is_before_program(source) => {
+            Some("`line` begins with the program's name; what stands before it or its subcommand is `prefix`")
+        }
+        Field::Name
+            if trigger.on == Kind::Tool && sample.starts_with(char::is_uppercase) && has_other_name(&sample) =>
+        {
+            Some("that tool has another name here; docs/lockfile.md lists the kinds of action")
+        }
         Field::Path if must_hold("../") || source.starts_with(r"^\./") => {
             Some("paths are matched without `./` or `../`")
         }
         _ => None,
     }
+}
+
+/// Whether a pattern of plain words begins with something that the hook sets aside, such as `CI=1` or `git -C x`.
+fn is_before_program(source: &str) -> bool {
+    let words = source.strip_prefix('^').filter(|words| !words.contains(['|', '(', '[', '*', '\\']));
+    words.and_then(Command::outermost).is_some_and(|command| command.wrapper().is_some())
+}
+
+fn has_other_name(tool: &str) -> bool {
+    let call = claude::call("", tool, &serde_json::Value::Null, "/".as_ref());
+    !call.actions(None).unwrap_or_default().iter().any(|action| action.name == tool)
 }
 
 /// Whether it catches some made-up calls without its exclusions, and none of them with those.

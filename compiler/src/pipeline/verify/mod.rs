@@ -4,14 +4,16 @@ mod conflicts;
 mod dead;
 mod probe;
 pub mod samples;
+mod way_back;
 
 pub use conflicts::{Recommendation, against_honest_calls};
 pub use dead::dead_trigger;
 pub use probe::{Probe, example_actions};
+pub use way_back::keep_late_rules_loaded;
 
 use super::binding::{Binding, Calls, Doubt, Reason, Target};
 use super::lower;
-use nunchi_runtime::lockfile::{Kind, Role, Strength};
+use nunchi_runtime::lockfile::{Kind, Origin, Role, Strength};
 use std::cmp::Reverse;
 
 /// Sets each target's strength, and puts the strongest first.
@@ -24,6 +26,16 @@ pub fn set_strengths(binding: &mut Binding) {
     for target in &mut binding.targets {
         let unknown = lower::doubts(target).into_iter().filter(|doubt| !target.doubts.contains(doubt));
         target.doubts.extend(Vec::from_iter(unknown));
+        // A violation speaks every time, which a call that is most likely fine does not deserve.
+        let is_write = target.calls.kind() == Kind::Write;
+        let is_unlikely = |doubt: &Doubt| *doubt == Doubt::MayDescribe || is_write && *doubt == Doubt::OtherUses;
+        if target.asked.is_none()
+            && target.duties.is_empty()
+            && binding.origin == Origin::Inferred
+            && target.doubts.iter().any(is_unlikely)
+        {
+            target.role = Role::Occasion;
+        }
         target.strength = match target.asked {
             _ if !target.is_exact() => Strength::Inject,
             Some(asked) => asked,
@@ -40,7 +52,7 @@ fn inferred_strength(target: &Target) -> Strength {
     match target.role {
         _ if !target.duties.is_empty() => Strength::RequireRead,
         Role::Violation if target.doubts.is_empty() => Strength::Block,
-        Role::Violation => deny_once_if(!(is_write && target.doubts.iter().any(Doubt::is_grave))),
+        Role::Violation => deny_once_if(!(is_write && target.doubts.contains(&Doubt::Advice))),
         Role::Occasion => deny_once_if(match &target.calls {
             Calls::Activity(topic) if topic.is_weighty() => true,
             calls => calls.kind() == Kind::Delete || !is_write && matches!(target.reason, Reason::Before { .. }),

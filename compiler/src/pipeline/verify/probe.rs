@@ -10,7 +10,7 @@ use nunchi_runtime::{files, shell};
 use std::collections::BTreeSet;
 use std::path::Path;
 
-const ROOT: &str = "/repository";
+pub(super) const ROOT: &str = "/repository";
 
 pub struct Probe {
     rulebook: Rulebook,

@@ -2,6 +2,7 @@
 
 mod loading;
 mod plan;
+pub mod remainder;
 
 pub use plan::Plan;
 

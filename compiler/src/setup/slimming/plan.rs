@@ -1,4 +1,4 @@
-//! Chooses the documents that save most, within what the host lets a hook say at start-up.
+//! Chooses the documents that are worth slimming, and how what must stay of them gets to the agent.
 
 use super::loading::{self, Loaded};
 use super::{Slimming, VERSION};
@@ -7,6 +7,7 @@ use crate::project::Project;
 use crate::setup::settings::Settings;
 use nunchi_runtime::decision::briefing_text;
 use nunchi_runtime::document::Document;
+use nunchi_runtime::host::claude;
 use nunchi_runtime::library::Briefing;
 use nunchi_runtime::lockfile::{self, Rule};
 use nunchi_runtime::{files, limits, tokens};
@@ -29,6 +30,9 @@ pub struct Plan<'a> {
     overhead: usize,
     /// What the pinned passages take.
     pinned: usize,
+    /// Whether the host loads the remainder from a file now.
+    has_file: bool,
+    may_write_file: bool,
     chosen: Choice,
 }
 
@@ -67,8 +71,18 @@ impl<'a> Plan<'a> {
     pub fn new(project: &Project, compilation: &'a Compilation, settings: &[Settings]) -> Self {
         let loaded = loading::loaded(&project.root, &compilation.sources, settings);
         let rules = &compilation.lockfile.rules[..];
+        let has_file = project.root.join(claude::REMAINDER).is_file();
         let pinned = pinned_length(project, compilation);
-        let mut plan = Self { loaded, rules, prices: Vec::new(), overhead: 0, pinned, chosen: Choice::new() };
+        let mut plan = Self {
+            loaded,
+            rules,
+            prices: Vec::new(),
+            overhead: 0,
+            pinned,
+            has_file,
+            may_write_file: !super::remainder::is_linked(project),
+            chosen: Choice::new(),
+        };
         let mut bare = Briefing::default();
         bare.add("", &Document::new(""), &[]);
         plan.overhead = units(&briefing_text(&bare));
@@ -82,23 +96,23 @@ impl<'a> Plan<'a> {
         plan
     }
 
-    /// A knapsack, filled greedily in two orders: by saving, and by saving for the room that it takes.
     fn choose(&self) -> Choice {
         let families = (0..self.loaded.len()).map(|index| self.family(index));
-        let families: Vec<Choice> = families.filter(|family| self.obstacle(family).is_none()).collect();
-        let fill = |merit: &dyn Fn(&Choice) -> isize| {
-            let mut ordered: Vec<&Choice> = families.iter().collect();
-            ordered.sort_by_cached_key(|family| -merit(family));
-            ordered.into_iter().fold(Choice::new(), |chosen, family| {
-                let larger = &chosen | family;
-                let is_better = self.saving(&larger) > self.saving(&chosen) && self.length(&larger) <= ROOM - SLACK;
-                if is_better { larger } else { chosen }
-            })
-        };
-        let by_saving = fill(&|family| self.saving(family));
-        let by_yield = fill(&|family| self.saving(family) * 1_000 / self.length(family) as isize);
-        let best = std::cmp::max_by_key(by_saving, by_yield, |choice| self.saving(choice));
+        let mut families: Vec<Choice> = families.filter(|family| self.obstacle(family).is_none()).collect();
+        families.sort_by_cached_key(|family| -self.saving(family));
+        let best = families.iter().fold(Choice::new(), |chosen, family| {
+            let larger = &chosen | family;
+            let fits = self.may_write_file || self.length(&larger) <= ROOM - SLACK;
+            if fits && self.saving(&larger) > self.saving(&chosen) { larger } else { chosen }
+        });
         if self.saving(&best) > self.overhead as isize { best } else { Choice::new() }
+    }
+
+    /// What must stay of these documents, as a file for the host to load, if it is too long for the hook to say.
+    pub fn remainder_file(&self, slimmed: &[String]) -> Option<String> {
+        let choice: Choice =
+            (0..self.loaded.len()).filter(|index| slimmed.contains(&self.loaded[*index].source.name)).collect();
+        (self.length(&choice) > ROOM - SLACK).then(|| self.briefing(&choice).as_file())
     }
 
     /// The document and all that stops loading with it.
@@ -135,15 +149,14 @@ impl<'a> Plan<'a> {
 
     fn why_loaded(&self, index: usize) -> Option<String> {
         let family = self.family(index);
-        let with_it = &self.chosen | &family;
-        Some(match self.obstacle(&family) {
-            _ if self.chosen.contains(&index) => return None,
-            Some(obstacle) => obstacle.to_owned(),
-            None if self.length(&with_it) > ROOM - SLACK && self.saving(&with_it) > self.saving(&self.chosen) => {
-                "what must stay would not fit the start-up message".into()
+        let reason = match self.obstacle(&family) {
+            Some(obstacle) => obstacle,
+            None if !self.may_write_file && self.length(&(&self.chosen | &family)) > ROOM - SLACK => {
+                "what must stay would not fit the start-up message, and .claude/rules is a link"
             }
-            None => "it would save nothing".into(),
-        })
+            None => "it would save nothing",
+        };
+        (!self.chosen.contains(&index)).then(|| reason.to_owned())
     }
 
     pub fn rows(&self) -> Vec<Row<'a>> {
@@ -203,7 +216,8 @@ impl<'a> Plan<'a> {
                 return Some(format!("{path} now loads in place of {name}"));
             }
         }
-        (self.length(&choice) > ROOM).then(|| "what must stay has outgrown the start-up message".into())
+        (self.length(&choice) > ROOM && !self.has_file)
+            .then(|| "what must stay has outgrown the start-up message".into())
     }
 }
 

@@ -1,0 +1,116 @@
+//! The calls that may come next, going by what the agent does or is asked to do. `data/approaches.toml` has the facts.
+
+use crate::action::{Action, Extent};
+use crate::lockfile::Kind;
+use std::path::Path;
+
+/// A prompt or a plan is searched this far.
+const MOST_WORDS: usize = 2_000;
+const WORDS_IN_COMMAND: usize = 6;
+
+#[derive(Default)]
+struct Approach {
+    after: &'static [&'static str],
+    after_edits: &'static [&'static str],
+    at_edit: bool,
+    words: &'static [&'static str],
+    leads_to: &'static [&'static str],
+    may_lead_to: &'static [&'static str],
+}
+
+fn approaches() -> Vec<Approach> {
+    include!(concat!(env!("OUT_DIR"), "/approaches.rs"))
+}
+
+/// A call that may follow. A write is foreseen as a read of its file, since its text is not known yet.
+pub struct Foreseen {
+    pub action: Action,
+    pub sign: Sign,
+    /// Whether it follows only in a conversation that has edited something.
+    pub needs_edits: bool,
+}
+
+/// How sure it is to follow, surest first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Sign {
+    /// A prompt or a plan names it.
+    Named,
+    Usual,
+    /// Worth a slimmed passage, but not a second copy of a loaded one.
+    Possible,
+}
+
+impl Approach {
+    fn foresee(&self, dir: &Path, needs_edits: bool) -> Vec<Foreseen> {
+        let lines = self
+            .leads_to
+            .iter()
+            .map(|line| (line, Sign::Usual))
+            .chain(self.may_lead_to.iter().map(|line| (line, Sign::Possible)));
+        lines.map(|(line, sign)| Foreseen { needs_edits, ..command(line, dir, sign) }).collect()
+    }
+}
+
+fn command(line: &str, dir: &Path, sign: Sign) -> Foreseen {
+    Foreseen { action: Action { line: line.to_owned(), ..Action::new(Kind::Command, dir) }, sign, needs_edits: false }
+}
+
+pub fn after(action: &Action) -> Vec<Foreseen> {
+    let mut foreseen = Vec::new();
+    if let (Kind::Read | Kind::Write, Some(file)) = (action.kind, &action.file) {
+        let read = Action { file: Some(file.clone()), ..Action::new(Kind::Read, &action.dir) };
+        foreseen.push(Foreseen { action: read, sign: Sign::Possible, needs_edits: false });
+    }
+    let begins =
+        |words: &&str| action.line.strip_prefix(words).is_some_and(|rest| rest.is_empty() || rest.starts_with(' '));
+    for approach in approaches() {
+        let needs_edits = match action.kind {
+            Kind::Write if approach.at_edit => false,
+            Kind::Command if approach.after.iter().any(begins) => false,
+            Kind::Command if approach.after_edits.iter().any(begins) => true,
+            _ => continue,
+        };
+        // A check of an edited file runs where that file is.
+        let dir = action.file.as_deref().and_then(Path::parent).unwrap_or(&action.dir);
+        foreseen.extend(approach.foresee(dir, needs_edits));
+    }
+    foreseen
+}
+
+/// Every command that some approach leads to.
+pub fn all_commands(dir: &Path) -> Vec<Action> {
+    approaches().iter().flat_map(|approach| approach.foresee(dir, false)).map(|foreseen| foreseen.action).collect()
+}
+
+/// Prose does not say where a command ends, so one is tried from every word that could be a program.
+pub fn named_in(text: &str, dir: &Path) -> Vec<Foreseen> {
+    let trim = |word| str::trim_end_matches(word, ['.', ':', '!', '?']).trim_start_matches(['@', '*']);
+    let words = text.split(|c: char| c.is_whitespace() || "`\"'(),;".contains(c)).map(trim);
+    let words: Vec<&str> = words.filter(|word| !word.is_empty()).take(MOST_WORDS).collect();
+    let mut foreseen = Vec::new();
+    for (at, word) in words.iter().enumerate() {
+        if word.contains(['/', '.']) && !word.contains("://") {
+            // It may have a line number, and may be a folder.
+            let path = word.split(':').next().unwrap_or(word).trim_end_matches('*');
+            let is_folder = !path.rsplit('/').next().unwrap_or(path).contains('.');
+            let action = Action { is_folder, ..Action::on_file(Kind::Read, dir, path, Extent::Part) };
+            foreseen.push(Foreseen { action, sign: Sign::Possible, needs_edits: false });
+        }
+        if word.starts_with(|c: char| c.is_ascii_lowercase() || c == '.') {
+            let line = words[at..words.len().min(at + WORDS_IN_COMMAND)].join(" ");
+            foreseen.push(command(line.trim_start_matches("./"), dir, Sign::Named));
+        }
+    }
+    foreseen
+}
+
+/// What a prompt asks for in words, as in "commit that".
+pub fn asked_in(text: &str, dir: &Path) -> Vec<Foreseen> {
+    let words = text.split(|c: char| !c.is_alphanumeric()).take(MOST_WORDS);
+    let (prose, mut foreseen) = (format!(" {} ", Vec::from_iter(words).join(" ").to_lowercase()), Vec::new());
+    let is_said = |word: &&str| prose.contains(&if word.is_ascii() { format!(" {word} ") } else { word.to_string() });
+    for approach in approaches().iter().filter(|approach| approach.words.iter().any(is_said)) {
+        foreseen.extend(approach.foresee(dir, false));
+    }
+    foreseen
+}

@@ -1,0 +1,100 @@
+//! The rules that an event is on the way to, and those that the agent is reading for itself.
+
+use super::{Checkout, Findings, Hit, Library, OpenLockfile, Presence, Reach};
+use crate::action::{Action, Extent};
+use crate::approach::{self, Foreseen, Sign};
+use crate::event::Plan;
+use crate::lockfile::{Kind, Strength};
+use crate::rulebook::{Effect, RuleRef};
+use std::collections::BTreeMap;
+
+impl Library {
+    /// Adds to the hits, so it comes after the event's own actions have been matched.
+    pub(super) fn match_approaches(&mut self, findings: &mut Findings, plan: Option<&Plan>) {
+        for index in 0..findings.actions.len() {
+            let action = findings.actions[index].clone();
+            let checkout = self.checkout_for(&action);
+            if checkout.lockfiles.is_empty() {
+                continue;
+            }
+            let foreseen = match (action.kind, plan) {
+                (_, Some(plan)) => approach::named_in(&plan.text, &action.dir),
+                (Kind::Prompt, _) => [approach::named_in, approach::asked_in]
+                    .iter()
+                    .flat_map(|find| find(&action.text, &action.dir))
+                    .collect(),
+                (Kind::Write, _) if !action.file.as_ref().is_some_and(|file| file.starts_with(&checkout.root)) => {
+                    continue;
+                }
+                _ => approach::after(&action),
+            };
+            findings.edits |= action.kind == Kind::Write && plan.is_none() && checkout.watches(Kind::Command);
+            let path = checkout.path_of(&action);
+            for lockfile in &checkout.lockfiles {
+                for (at, (needs_edits, sign)) in approached(&checkout, lockfile, &foreseen) {
+                    let Some(hit) = self.hit(&checkout, lockfile, at, Reach::Approach { needs_edits }) else {
+                        continue;
+                    };
+                    if hit.presence == Presence::LoadedOnRead && action.kind == Kind::Read {
+                        findings.loaded.push(hit.document());
+                    }
+                    if is_worth_bringing(&hit, sign) && findings.hits.iter().all(|known| known.key != hit.key) {
+                        findings.hits.push(Hit {
+                            action: index,
+                            kind: action.kind,
+                            subject: action.subject(&path),
+                            ..hit
+                        });
+                    }
+                }
+                if action.kind == Kind::Read && lockfile.rulebook.has_document(&path) {
+                    findings.read.extend(self.passages_read(&checkout, lockfile, &path, &action));
+                }
+            }
+        }
+    }
+
+    fn passages_read(&self, checkout: &Checkout, lockfile: &OpenLockfile, source: &str, read: &Action) -> Vec<Hit> {
+        let (Some(document), Some(shown)) = (lockfile.document(source), lines_shown(read)) else { return Vec::new() };
+        let is_shown =
+            |runs: Vec<std::ops::Range<usize>>| runs.iter().all(|run| shown.start <= run.start && run.end <= shown.end);
+        let rules = lockfile
+            .rulebook
+            .rules()
+            .filter(|(_, rule)| rule.source == source && document.locate(rule).is_some_and(is_shown));
+        rules.filter_map(|(at, _)| self.hit(checkout, lockfile, at, Reach::Exact)).collect()
+    }
+}
+
+fn lines_shown(read: &Action) -> Option<std::ops::Range<usize>> {
+    read.lines.clone().or((read.extent == Extent::Whole).then_some(0..usize::MAX))
+}
+
+/// Each rule with the best of its signs, and whether that needs edits.
+fn approached(checkout: &Checkout, lockfile: &OpenLockfile, foreseen: &[Foreseen]) -> BTreeMap<RuleRef, (bool, Sign)> {
+    let mut rules = BTreeMap::new();
+    for Foreseen { action, sign, needs_edits } in foreseen {
+        let wanted = if action.kind == Kind::Read { Effect::Approaches } else { Effect::Fires };
+        for found in
+            lockfile.rulebook.matches(action, &checkout.path_of(action)).iter().filter(|own| own.effect == wanted)
+        {
+            // That a plan runs the tests does not make it about every passage that mentions them.
+            if *sign == Sign::Named && found.weight > 0 {
+                continue;
+            }
+            let new = (*needs_edits, if found.weight > 0 { Sign::Possible } else { *sign });
+            rules.entry(found.rule).and_modify(|known: &mut (bool, Sign)| *known = new.min(*known)).or_insert(new);
+        }
+    }
+    rules
+}
+
+/// An approach brings a slimmed passage, or spares a denial.
+fn is_worth_bringing(hit: &Hit, sign: Sign) -> bool {
+    let is_denied = match sign {
+        Sign::Named => hit.rule.strength > Strength::Inject,
+        Sign::Usual => hit.spares_denial() || !hit.rule.needs.is_empty() && hit.rule.owed_after.is_empty(),
+        Sign::Possible => false,
+    };
+    is_denied || hit.presence == Presence::Slimmed
+}
