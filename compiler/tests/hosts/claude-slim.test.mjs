@@ -41,7 +41,8 @@ function contents(project) {
   return Object.fromEntries(names.map((name) => [name, project.read(name)]));
 }
 
-test("slimming takes at least 97% of the imported bytes out of the first request", async (t) => {
+// Nothing leads up to `npm install`, so the eighth document has no way back in time and must stay.
+test("slimming takes seven of eight documents out of the first request", async (t) => {
   const project = initialised(t);
   const firstRequest = async (flags) => (await claude(project, [], { flags })).first;
   const whole = await firstRequest();
@@ -57,7 +58,8 @@ test("slimming takes at least 97% of the imported bytes out of the first request
   t.diagnostic(`share of the imported bytes taken out: ${(100 * share).toFixed(1)}%`);
   assert.deepEqual(missing(BULLETS, whole.text), []);
   assert.ok(before - least >= 76_000);
-  assert.ok(share >= 0.97);
+  assert.ok(share >= 0.85);
+  assert.deepEqual(missing(DOCUMENTS.find(({ name }) => name === "dependencies.md").bullets, slim.text), []);
   assert.ok(slim.text.includes(ALWAYS_ON));
 });
 
@@ -108,7 +110,7 @@ test("a slimmed rule reaches the model before the edit that it governs, and noth
 test("what must stay of a 100 KB document is loaded once, and the rest is not", async (t) => {
   const { text, bullets } = DOCUMENTS.find(({ name }) => name === "python.md");
   const history = Array.from({ length: 1600 }, (_, n) => `The company opened office ${n} in a quiet town by the sea.\n\n`);
-  const project = scratch(t, { "CLAUDE.md": `# History\n\n${history.join("")}${text}` });
+  const project = scratch(t, { "CLAUDE.md": `# History\n\n${history.join("")}@python.md\n`, "python.md": text });
   project.nunchi("init");
   project.nunchi("slim", "--write");
 

@@ -97,7 +97,7 @@ impl Library {
         let words =
             members.iter().flat_map(|Placed { index, path }| [path, &actions[*index].line, &actions[*index].text]);
         let ranking = lockfile.rulebook.rank(&competing, words.map(String::as_str)).into_iter();
-        let ranking = ranking.filter(|ranked| ranked.within_budget);
+        let ranking = ranking.filter(|ranked| ranked.within_budget || !self.slimmed(checkout).is_empty());
         let broad = ranking.filter_map(|ranked| Some((ranked.rule, *broad.get(&ranked.rule)?, Reach::Broad(ranked))));
         let mut exact: Vec<_> = exact.into_iter().map(|(at, placed)| (at, placed, Reach::Exact)).collect();
         exact.sort_by_key(|(_, placed, _)| placed.index);
@@ -105,7 +105,14 @@ impl Library {
         for (at, Placed { index, path }, reach) in exact.into_iter().chain(broad).filter(|(at, ..)| taken.insert(*at)) {
             let action = &actions[*index];
             let subject = action.subject(path);
-            hits.extend(self.hit(checkout, lockfile, at, reach).map(|hit| Hit {
+            // A slimmed passage is never rationed. But it comes with the files that it governs, which an approach sees
+            // to, and not with a word that it shares with some other file.
+            let is_wanted = |hit: &Hit| match (reach, hit.presence) {
+                (Reach::Broad(ranked), Presence::Slimmed) => action.kind != Kind::Write || ranked.is_at_stake(),
+                (Reach::Broad(ranked), _) => ranked.within_budget,
+                _ => true,
+            };
+            hits.extend(self.hit(checkout, lockfile, at, reach).filter(is_wanted).map(|hit| Hit {
                 action: *index,
                 kind: action.kind,
                 subject,
@@ -114,7 +121,7 @@ impl Library {
         }
     }
 
-    /// None if the rule is muted, lost the ranking, or has nothing to say.
+    /// None if the rule is muted, or has nothing to say.
     pub(super) fn hit(&self, checkout: &Checkout, lockfile: &OpenLockfile, at: RuleRef, reach: Reach) -> Option<Hit> {
         let rule = match reach {
             Reach::Broad(_) if self.only_delivers => lockfile.rulebook.rule_without_triggers(at),
@@ -130,8 +137,6 @@ impl Library {
         };
         let mut strength = match reach {
             Reach::Exact => rule.strength,
-            // A slimmed passage comes by the files that it governs, and not by a word that it shares with some other.
-            Reach::Broad(ranked) if presence == Presence::Slimmed && !ranked.is_at_stake() => return None,
             Reach::Broad(_) | Reach::Approach { .. } => Strength::Inject,
         };
         if self.mutes(checkout).covers(&rule) {

@@ -26,7 +26,13 @@ impl<'k> Inference<'_, 'k> {
             // Any other word is a condition that no edit shows, as in "breaking changes".
             [event] if event.leftover.is_empty() && event.has(Edit) && event.topics().next().is_none() => paths(event),
             // "Every change to `packages/` needs a changeset."
-            [] if is_linked && self.named().any(|own| is_record(&own)) => {
+            [] if is_linked
+                && self
+                    .named()
+                    .filter_map(Subject::topic)
+                    .all(|own| own.is(Trait::Record) || own.is(Trait::Coding))
+                && self.named().any(|own| is_record(&own)) =>
+            {
                 let named: Vec<Files> = asked.iter().flat_map(|clause| paths(clause)).collect();
                 if named.is_empty() { self.knowledge.with(Trait::Source).map(Files::Of).collect() } else { named }
             }

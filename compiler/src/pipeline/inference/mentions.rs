@@ -24,7 +24,7 @@ impl<'k> Inference<'_, 'k> {
         let in_section = self.inherited(|topic| counts(topic) || implied(topic).is_some());
         let is_rule = self.standing == Standing::Firm
             || self.said.section_is() == Some(Rules)
-            || in_section.iter().any(|own| own.has_message());
+            || in_section.iter().any(|own| own.has_message() || self.said.document.contains(own));
         // Under "Commits and pull requests", an item that names one of the two is about that one.
         if !topics.iter().any(|topic| in_section.contains(topic)) {
             let names_none = topics.is_empty();

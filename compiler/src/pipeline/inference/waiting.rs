@@ -45,6 +45,7 @@ impl<'k> Inference<'_, 'k> {
     }
 
     pub(super) fn is_part(&self, topic: &Topic) -> bool {
-        self.place_of(topic).is_some_and(|place| !place.is(Trait::Word))
+        // A heading such as "Configuration" is seldom about those files alone, but a whole document is.
+        self.place_of(topic).is_some_and(|place| !place.is(Trait::Word) || self.said.document.contains(&topic))
     }
 }
