@@ -109,6 +109,7 @@ pub struct Facts {
     pub script_runners: Vec<String>,
     pub sample_words: Vec<String>,
     pub link_words: Vec<String>,
+    pub or_words: Vec<String>,
     pub whole_suite: Vec<String>,
     pub single_dash: Vec<String>,
     pub installation: String,

@@ -132,3 +132,11 @@ fn a_passage_that_would_come_too_late_is_never_slimmed() {
     let slim: Vec<bool> = Repo::of(&[("CLAUDE.md", rules)]).compiled_rules().iter().map(|rule| rule.slim).collect();
     assert_eq!(slim, [false, true]);
 }
+
+#[test]
+fn a_rule_for_a_moment_that_no_read_leads_up_to_stays_loaded_under_a_folder_heading() {
+    for rule in ["Restart the worker after pulling.", "Never fix data without asking."] {
+        let repo = Repo::with_rules(&format!("## Backend (`api/`)\n\n- {rule}\n"));
+        assert!(repo.read("nunchi.lock").contains("slim = false"), "{rule}");
+    }
+}

@@ -31,7 +31,12 @@ fn a_duty_whose_condition_never_arose_stops_neither_a_commit_nor_the_turn() {
 
 #[test]
 fn the_command_that_the_documents_name_for_a_check_meets_the_duty() {
-    for naming in ["- Lint with `uv run prek run --all-files`.", "## Linting\n\n```sh\nprek run\n```\n\n## Git"] {
+    for naming in [
+        "- Lint with `uv run prek run --all-files`.",
+        "## Linting\n\n```sh\nprek run\n```\n\n## Git",
+        "```sh\nprek run # lint\n./x go # test\n```\n",
+        "```sh\n# Lint\nprek run\n```\n",
+    ] {
         let rules = format!("{naming}\n- Always lint before committing.");
         assert!(owes(&rules, &[edit()]), "{naming}");
         assert!(!owes(&rules, &[edit(), bash("uv run prek run --all-files")]), "{naming}");
@@ -53,7 +58,11 @@ fn one_test_is_not_the_full_suite() {
 
 #[test]
 fn the_purpose_of_a_ban_is_not_its_subject() {
-    for rules in ["- Never amend commits to fix prek failures.", "- Don't amend just to satisfy `prek run`."] {
+    for rules in [
+        "- Never amend commits to fix prek failures.",
+        "- Don't amend just to satisfy `prek run`.",
+        "- Never amend just so `prek run` passes.",
+    ] {
         let repo = Repo::with_rules(rules);
         assert!(!repo.agent().tries(bash("prek run")).is_denied(), "{rules}");
         assert_eq!(repo.effect(bash("git commit --amend")), "require-read", "{rules}");
@@ -93,4 +102,45 @@ fn a_companion_with_a_condition_that_no_edit_shows_is_not_demanded() {
     ] {
         assert!(!owes(rules, &[edit()]), "{rules}");
     }
+}
+
+#[test]
+fn a_duty_is_met_in_any_way_that_its_passage_allows() {
+    for (rules, run) in [
+        ("Never commit without running `make test`.", "make test"),
+        ("Run `make lint` or `ruff check` before committing.", "ruff check ."),
+        ("- Test with `just verify`.\n- Always run the tests before committing.", "just verify"),
+    ] {
+        assert!(owes(rules, &[edit()]), "{rules}");
+        assert!(!owes(rules, &[edit(), bash(run)]), "{rules}");
+    }
+}
+
+#[test]
+fn a_heading_or_lead_in_confines_a_duty_to_its_files() {
+    for (rules, file) in [
+        ("## Frontend (`web/`)\n- Run `pnpm lint` before committing.", "web/a.ts"),
+        ("If you changed the docs:\n- Run `make docs` before committing.", "docs/a.md"),
+        ("After editing `.proto` files, run `make proto`.", "api/a.proto"),
+    ] {
+        assert!(!owes(rules, &[edit()]), "{rules}");
+        assert!(owes(rules, &[write(file, "a")]), "{rules}");
+    }
+}
+
+#[test]
+fn a_leave_is_no_duty() {
+    for rules in
+        ["You do not need to run `make test` before committing.", "Optionally run `make bench` before committing."]
+    {
+        assert!(!owes(rules, &[edit()]), "{rules}");
+    }
+}
+
+#[test]
+fn what_must_pass_first_is_not_itself_held_up() {
+    let rules = "- Do not commit until the tests pass.";
+    assert!(!Repo::with_rules(rules).agent().tries(bash("pytest")).is_denied());
+    assert!(owes(rules, &[edit()]));
+    assert!(!owes(rules, &[edit(), bash("pytest")]));
 }

@@ -90,3 +90,17 @@ fn what_the_agent_has_read_from_the_document_counts_as_sent_until_a_compaction()
         agent.tries(bash("git commit")).denies_with("sign");
     }
 }
+
+#[test]
+fn a_read_that_failed_or_may_have_been_cut_counts_for_nothing() {
+    let repo = Repo::with_rules(LOADED);
+    let agent = repo.agent();
+    agent.before(&bash("cat CLAUDE.md"));
+    agent.send("PostToolUseFailure", bash("cat CLAUDE.md"));
+    agent.tries(bash("git commit")).denies_with("sign");
+
+    let repo = Repo::with_rules(&format!("{LOADED}\n## History\n\n{}", "The shop has long sold tea.\n\n".repeat(400)));
+    let agent = repo.agent();
+    agent.tries(bash("cat CLAUDE.md"));
+    agent.tries(bash("git commit")).denies_with("sign");
+}

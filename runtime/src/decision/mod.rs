@@ -60,6 +60,7 @@ pub fn decide(
         Happening::Before(call) => decider.before(call),
         Happening::After(call, outcome) => {
             decider.after(call, *outcome);
+            decider.note_reading();
             decider.send_pins();
         }
         Happening::BatchEnd(results) => decider.batch_end(results),

@@ -127,7 +127,9 @@ impl Decider<'_> {
     /// Whether the turn's edits concern a rule for the finish. One that names the edits that count waits for one.
     pub(super) fn owes_finish(&self, hit: &Hit) -> bool {
         let counts_any = hit.rule.outdated_by.is_empty() || hit.rule.needs.is_empty();
-        self.session.edited_this_turn && (counts_any || self.last_edit(hit) > self.session.turn_began)
+        self.session.edited_this_turn
+            && self.is_owed(hit)
+            && (counts_any || self.last_edit(hit) > self.session.turn_began)
     }
 
     fn last_edit(&self, hit: &Hit) -> u64 {

@@ -69,7 +69,7 @@ pub(super) fn read(payload: &Payload, event: &mut Event) {
 }
 
 /// In plan mode the plan is written to a file of the host's, and then shown with a tool of its own.
-fn plan(tool: &str, input: &Value) -> Option<Plan> {
+pub fn plan(tool: &str, input: &Value) -> Option<Plan> {
     let is_draft = text(input, "file_path").replace('\\', "/").contains("/.claude/plans/");
     match tool {
         "ExitPlanMode" => Some(Plan { text: text(input, "plan").to_owned(), is_final: true }),

@@ -8,6 +8,9 @@ use crate::lockfile::{Kind, Strength};
 use crate::rulebook::{Effect, RuleRef};
 use std::collections::BTreeMap;
 
+/// No host cuts a shorter output.
+const OUTPUT_BYTES: usize = 10_000;
+
 impl Library {
     /// Adds to the hits, so it comes after the event's own actions have been matched.
     pub(super) fn match_approaches(&mut self, findings: &mut Findings, plan: Option<&Plan>) {
@@ -47,15 +50,26 @@ impl Library {
                         });
                     }
                 }
-                if action.kind == Kind::Read && lockfile.rulebook.has_document(&path) {
-                    findings.read.extend(self.passages_read(&checkout, lockfile, &path, &action));
-                }
+            }
+        }
+    }
+
+    /// For a call that has succeeded.
+    pub(super) fn match_reading(&mut self, findings: &mut Findings) {
+        for action in findings.actions.iter().filter(|action| action.kind == Kind::Read) {
+            let checkout = self.checkout_for(action);
+            let path = checkout.path_of(action);
+            for lockfile in checkout.lockfiles.iter().filter(|lockfile| lockfile.rulebook.has_document(&path)) {
+                findings.read.extend(self.passages_read(&checkout, lockfile, &path, action));
             }
         }
     }
 
     fn passages_read(&self, checkout: &Checkout, lockfile: &OpenLockfile, source: &str, read: &Action) -> Vec<Hit> {
-        let (Some(document), Some(shown)) = (lockfile.document(source), lines_shown(read)) else { return Vec::new() };
+        let Some(document) = lockfile.document(source) else { return Vec::new() };
+        let is_printed_whole =
+            read.extent == Extent::Whole && document.text(0..document.lines.len()).len() < OUTPUT_BYTES;
+        let shown = read.lines.clone().unwrap_or(if is_printed_whole { 0..usize::MAX } else { 0..0 });
         let is_shown =
             |runs: Vec<std::ops::Range<usize>>| runs.iter().all(|run| shown.start <= run.start && run.end <= shown.end);
         let rules = lockfile
@@ -64,10 +78,6 @@ impl Library {
             .filter(|(_, rule)| rule.source == source && document.locate(rule).is_some_and(is_shown));
         rules.filter_map(|(at, _)| self.hit(checkout, lockfile, at, Reach::Exact)).collect()
     }
-}
-
-fn lines_shown(read: &Action) -> Option<std::ops::Range<usize>> {
-    read.lines.clone().or((read.extent == Extent::Whole).then_some(0..usize::MAX))
 }
 
 /// Each rule with the best of its signs, and whether that needs edits.

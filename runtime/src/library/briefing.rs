@@ -9,7 +9,7 @@ use std::path::Path;
 
 const INDEX: &str = "More rules arrive with the calls that they govern. They are in: ";
 const FILE_HEADER: &str = "<!-- Written by `nunchi slim`. Edit the documents, not this file. -->";
-const STALE: &str = "The loaded copy of these documents is out of date. Where it differs from them, they are right.";
+const STALE: &str = "The loaded copy of these documents is out of date. Where it differs, they are right: ";
 const SECTIONS_NAMED: usize = 10;
 const LONGEST_SECTION_NAMED: usize = 30;
 
@@ -57,6 +57,7 @@ impl Briefing {
     /// Keeps only the paragraphs that the host does not load from that file.
     pub(super) fn without_file(&mut self, file: &str) {
         let now = self.as_file();
+        let names = Vec::from_iter(self.remainders.iter().map(|(source, _)| source.as_str())).join(", ");
         let [loaded, current] = [file, &now].map(|text| BTreeSet::from_iter(text.trim_end().split("\n\n")));
         for (_, text) in &mut self.remainders {
             *text = Vec::from_iter(text.split("\n\n").filter(|paragraph| !loaded.contains(paragraph))).join("\n\n");
@@ -64,7 +65,7 @@ impl Briefing {
         self.remainders.retain(|(_, text)| !text.is_empty());
         self.avoided_tokens = self.avoided_tokens.saturating_sub(tokens::estimate(file));
         self.is_file_stale = loaded != current;
-        self.index = if self.is_file_stale { STALE.into() } else { String::new() };
+        self.index = if self.is_file_stale { [STALE, &names].concat() } else { String::new() };
     }
 }
 

@@ -3,7 +3,7 @@
 use super::hits::Tense;
 use super::{Checkout, Findings, Library, Reach, briefing, guard, receipt};
 use crate::action::Action;
-use crate::event::{Body, Event, Happening, Start};
+use crate::event::{Body, Event, Happening, Outcome, Start};
 use crate::lockfile::{Extra, Kind};
 use crate::{files, limits};
 
@@ -28,7 +28,9 @@ impl Library {
                     .extend(here.watches(Kind::Calls).then(|| Action { amount: u64::MAX, ..moment(Kind::Calls, "") }));
                 actions
             }),
-            Happening::After(call, _) if notes_calls => Ok(call.actions(home).unwrap_or_default()),
+            Happening::After(call, _) if notes_calls || may_read_document(&call.body) => {
+                Ok(call.actions(home).unwrap_or_default())
+            }
             Happening::Prompt(text) => Ok(vec![moment(Kind::Prompt, text)]),
             Happening::Stop { reply, .. } => Ok(vec![moment(Kind::Finish, reply), moment(Kind::Reply, reply)]),
             Happening::Start(Start::Compacted) => Ok(vec![moment(Kind::Compaction, "")]),
@@ -45,6 +47,9 @@ impl Library {
         self.match_actions(&mut findings, tense);
         if matches!(event.happening, Happening::Before(_) | Happening::Prompt(_)) {
             self.match_approaches(&mut findings, event.plan.as_ref());
+        }
+        if matches!(event.happening, Happening::After(_, Outcome::Passed)) {
+            self.match_reading(&mut findings);
         }
         let may_pin = match event.happening {
             Happening::Start(_) | Happening::Prompt(_) | Happening::HostMessage(_) | Happening::BatchEnd(_) => true,
@@ -106,4 +111,11 @@ impl Library {
 fn stays_put(body: &Body) -> bool {
     let signs = ["/", "cd", "pushd", "-C", "dir", "--cwd", "--prefix"];
     matches!(body, Body::Script { text, .. } if !signs.iter().any(|sign| text.contains(sign)))
+}
+
+fn may_read_document(body: &Body) -> bool {
+    match body {
+        Body::Script { text, .. } => text.contains(".md"),
+        Body::Actions(actions) => actions.iter().any(|action| action.kind == Kind::Read),
+    }
 }

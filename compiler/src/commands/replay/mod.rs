@@ -95,6 +95,11 @@ impl Replay {
         // That a recording goes on with a violation is no reason to weaken the rule.
         let is_violation = |id: &str| tally.locked.iter().any(|rule| rule.id == id && rule.role == Role::Violation);
         advice.retain(|advice| advice.symptom != Symptom::AlwaysUnchanged || !is_violation(&advice.rule));
+        // A loaded passage is seldom sent, which says nothing about its triggers.
+        let when_slimmed = slim.as_ref().map(|slim| advice::of(&slim.tally, compilation));
+        let stays =
+            |own: &Advice| when_slimmed.as_ref().is_none_or(|all| all.iter().any(|other| other.rule == own.rule));
+        advice.retain(|advice| advice.symptom != Symptom::NeverFired || stays(advice));
         let subagents = tally.conversations.iter().filter(|row| !row.agent.is_empty()).count() as u64;
         Ok(Self {
             version: VERSION,

@@ -105,7 +105,7 @@ impl<'a> Player<'a> {
         let mut denied = Vec::new();
         for past in calls {
             let at = Moment { ts: past.ts, dir: past.dir.clone(), ..at.clone() };
-            let outcome = self.send(play, &at, Happening::Before(call(past)));
+            let outcome = self.attempt(play, &at, past);
             let bans: Vec<&Note> = outcome.notes.iter().filter(|note| note.decision == Decision::Block).collect();
             if !play.is_copy {
                 self.violations.extend(bans.iter().map(|ban| violation(play.id, &at, past, ban)));
@@ -122,13 +122,22 @@ impl<'a> Player<'a> {
         self.send(play, at, Happening::BatchEnd(Vec::new()));
         // A recording cannot react, so the call comes back unchanged.
         for (past, at) in &denied {
-            self.send(play, at, Happening::Before(call(past)));
+            self.attempt(play, at, past);
             self.send(play, at, Happening::BatchEnd(Vec::new()));
         }
     }
 
+    fn attempt(&mut self, play: &mut Play, at: &Moment, past: &PastCall) -> Outcome {
+        let plan = claude::plan(&past.tool, &past.input);
+        self.count(play, at, Event { happening: Happening::Before(call(past)), plan, ..Event::default() })
+    }
+
     fn send(&mut self, play: &mut Play, at: &Moment, happening: Happening) -> Outcome {
-        let outcome = self.decide(play, at, happening);
+        self.count(play, at, Event { happening, ..Event::default() })
+    }
+
+    fn count(&mut self, play: &mut Play, at: &Moment, event: Event) -> Outcome {
+        let outcome = self.decide(play, at, event);
         let line = |note: &Note| Line {
             ts: at.ts,
             host: Host::Claude.name().into(),
@@ -150,11 +159,11 @@ impl<'a> Player<'a> {
         outcome
     }
 
-    fn decide(&mut self, play: &mut Play, at: &Moment, happening: Happening) -> Outcome {
+    fn decide(&mut self, play: &mut Play, at: &Moment, event: Event) -> Outcome {
         let project = self.project;
         let dir = if at.dir.as_os_str().is_empty() { project.root.clone() } else { at.dir.clone() };
         let checkout = self.checkout(&dir, play.began_in).to_owned();
-        let event = Event { dir, model: at.model.clone(), happening, channel: claude::CHANNEL, ..Event::default() };
+        let event = Event { dir, model: at.model.clone(), channel: claude::CHANNEL, ..event };
         let mut findings = self.library(&checkout).gather(&event);
         if matches!(event.happening, Happening::Start(_)) && checkout != project.root {
             findings.briefing = library::briefing(&self.library(&project.root).checkout(&project.root), self.slimmed);

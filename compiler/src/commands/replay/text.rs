@@ -20,7 +20,7 @@ pub fn render(replay: &Replay) -> String {
     let broken =
         replay.violations.iter().map(|violation| (&violation.session, &violation.agent, violation.ts, &violation.call));
     let broken = broken.collect::<HashSet<_>>().len() as u64;
-    let Effects { deliveries, interruptions, .. } = replay.as_loaded;
+    let Effects { deliveries, interruptions, .. } = *replay.slimmed.as_ref().unwrap_or(&replay.as_loaded);
     let of_all = format!("of {} would have been interrupted", number(replay.calls));
     sections([
         title("nunchi replay", &subtitle(replay)),

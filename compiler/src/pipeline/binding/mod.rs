@@ -123,6 +123,8 @@ pub enum Files<'k> {
 #[derive(Clone, PartialEq)]
 pub enum Duty<'k> {
     Run(Command),
+    /// Any one of these.
+    Either(Vec<Command>),
     /// Any command of the activity, or one that the documents name for it.
     Check(&'k Topic, Vec<Command>),
     /// A run of all the tests, not of some.

@@ -101,6 +101,7 @@ impl fmt::Display for Duty<'_> {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {
             Self::Run(command) => write!(f, "`{}`", command.written),
+            Self::Either(all) => f.write_str(&either(all.iter().map(|command| format!("`{}`", command.written)))),
             Self::Check(topic, _) => write!(f, "a {} command", topic.id),
             Self::Whole(duty) => write!(f, "{duty}"),
             Self::Change(files) => write!(f, "{files}"),

@@ -2,7 +2,7 @@
 
 use super::{Inference, scope::files};
 use crate::knowledge::{Meaning::*, Topic, Trait};
-use crate::pipeline::binding::{Calls, Command, Condition as When, Duty, Reason as Why, Target};
+use crate::pipeline::binding::{Calls, Command, Condition as When, Duty, Files, Reason as Why, Target};
 use crate::pipeline::passages::is_shell;
 use crate::pipeline::statements::{Clause, Subject};
 use nunchi_runtime::lockfile::{Kind, Role};
@@ -19,6 +19,11 @@ impl<'k> Inference<'_, 'k> {
         let events = own.chain(self.labels().map(|event| (event, whole.clone())));
         let mut targets = Vec::new();
         for (event, asked) in events.filter(|(event, _)| event.is(&[Before, After, Condition])) {
+            // "No need to run `x` before committing" asks for nothing.
+            let demands = |clause: &&Clause| clause.is_directive() || clause.is_negative();
+            if asked.iter().any(|clause| clause.is(&[Permission])) && !asked.iter().any(demands) {
+                continue;
+            }
             let duties = if event.is(&[Before]) { self.duties(&asked, event) } else { Vec::new() };
             for target in event.named().filter_map(|subject| self.moment(event, subject, !duties.is_empty())) {
                 // A run cannot be demanded before an edit: the edit itself would outdate it.
@@ -59,11 +64,11 @@ impl<'k> Inference<'_, 'k> {
 
     /// What must have been run or read first, if that is all that the passage asks and it asks it always.
     fn duties(&self, clauses: &[&Clause<'k>], event: &Clause) -> Vec<Duty<'k>> {
-        let hedges = |clause: &Clause| {
-            !std::ptr::eq(clause, event) && clause.is(&[Condition, Exception, Consent, Permission, After, Advice])
-        };
+        let hedges = |clause: &Clause| clause.is(&[Condition, Exception, Consent, Permission, After, Advice]);
         let mentions_event = |clause: &Clause| !clause.is_circumstance() && clause.topics().any(Topic::is_weighty);
-        if self.said.clauses().any(|clause| hedges(clause) || mentions_event(clause)) {
+        let mut others = self.said.clauses().filter(|clause| !std::ptr::eq(*clause, event));
+        let is_unseen = |label: &Clause| label.is(&[Condition]) && !label.leftover.is_empty();
+        if others.any(|clause| hedges(clause) || mentions_event(clause)) || self.labels().any(is_unseen) {
             return Vec::new();
         }
         let scripts = self.said.samples.iter().filter(|sample| is_shell(&sample.language) && !sample.is_bad);
@@ -94,15 +99,33 @@ impl<'k> Inference<'_, 'k> {
         if commands.iter().any(|command| command.only_looks) || commands.len() > self.limits.most_duties {
             return Vec::new();
         }
-        let runs = commands.iter().map(|command| Duty::Run(command.base(&self.knowledge.facts)));
+        let bases = Vec::from_iter(commands.iter().map(|command| command.base(&self.knowledge.facts)));
+        let is_or =
+            |between: &str| self.knowledge.facts.or_words.iter().any(|or| between.trim_matches([' ', ',']) == or);
+        let runs = match bases.len() > 1 && self.text.split('`').any(is_or) {
+            true => vec![Duty::Either(bases)],
+            false => bases.into_iter().map(Duty::Run).collect(),
+        };
         let mut unique = Vec::new();
-        for duty in duties.into_iter().chain(if commands.is_empty() { checks } else { runs.collect() }) {
+        for duty in duties.into_iter().chain(if commands.is_empty() { checks } else { runs }) {
             let duty = if self.wants_whole_suite(&duty) { Duty::Whole(Box::new(duty)) } else { duty };
             if !unique.contains(&duty) {
                 unique.push(duty);
             }
         }
         unique
+    }
+
+    /// The files to which a heading, a lead-in or the front matter confines a duty to run something.
+    pub(super) fn owed_after_edits(&self, targets: &[Target]) -> Vec<Files<'k>> {
+        if targets.iter().any(|target| !target.duties.is_empty() && target.calls.kind() == Kind::Write) {
+            return Vec::new();
+        }
+        let confines = |label: &Clause, subject: &Subject| {
+            self.is_specific_path(subject) && !label.has(Read) || label.is(&[Condition, After]) && label.has(Edit)
+        };
+        let named = self.labels().flat_map(|label| label.named().filter(move |subject| confines(label, subject)));
+        named.filter_map(files).chain(self.document_files()).collect()
     }
 
     /// A test command that is given bare asks for all the tests, and so do words such as "the full suite".
@@ -119,28 +142,6 @@ impl<'k> Inference<'_, 'k> {
                 self.checks_in(&base.written).into_iter().any(is_test) && self.offered.iter().any(is_bare)
             }
             _ => false,
-        }
-    }
-
-    /// "Lint with `x`": the one check that the passage is about, and the commands that it gives for it.
-    pub(super) fn named_checks(&self) -> Vec<(&'k Topic, Command)> {
-        let is_check = |topic: &Topic| topic.activity().is_some_and(|activity| activity.check);
-        let mut checks: Vec<&Topic> = self.named().filter_map(Subject::topic).filter(|topic| is_check(topic)).collect();
-        if checks.is_empty() {
-            checks = self.inherited(is_check);
-        }
-        checks.dedup();
-        let [check] = checks[..] else { return Vec::new() };
-        let commands =
-            self.named().filter_map(Subject::command).filter_map(Command::innermost).chain(self.offered.clone());
-        let bases =
-            commands.filter(|own| !own.only_looks && self.checks_in(&own.written).iter().all(|own| *own == check));
-        let bases =
-            bases.map(|own| own.base(&self.knowledge.facts)).filter(|base| !base.is_wide(&self.knowledge.facts));
-        if self.said.clauses().any(Clause::is_negative) {
-            Vec::new()
-        } else {
-            bases.map(|base| (check, base)).collect()
         }
     }
 

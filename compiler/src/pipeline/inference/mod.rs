@@ -2,6 +2,7 @@
 
 mod bans;
 mod broad;
+mod checks;
 mod companions;
 mod content;
 mod duties;
@@ -109,8 +110,8 @@ impl<'k> Inference<'_, 'k> {
         let aliases = subjects.chain(generic.iter().copied()).map(String::from).collect();
         let can_wait = self.can_wait(&targets);
         Binding {
+            owed_after: owed_after.unwrap_or_else(|| self.owed_after_edits(&targets)),
             targets,
-            owed_after: owed_after.unwrap_or_default(),
             always_on: self.always_on(),
             can_wait,
             forbids,

@@ -1,8 +1,8 @@
 //! Whether a passage has a trustworthy way back, so that `slim` may take it out of what is loaded at the start.
 
-use super::Inference;
-use crate::knowledge::{Topic, Trait};
-use crate::pipeline::binding::{Calls, Reason, Target};
+use super::{Inference, Standing};
+use crate::knowledge::{Meaning::*, Topic, Trait};
+use crate::pipeline::binding::{Calls, Reason as Why, Target};
 use crate::pipeline::passages::{Form, is_shell};
 use crate::pipeline::statements::Clause;
 use nunchi_runtime::lockfile::{Kind, Role};
@@ -25,8 +25,16 @@ impl<'k> Inference<'_, 'k> {
         if self.tells_command() && exact().all(|target| target.duties.is_empty()) {
             return false;
         }
+        // "After pulling" and "ask before any data fix" are about a moment that no read of the folder leads up to.
+        let is_other_moment = |clause: &Clause| {
+            clause.is(&[Consent])
+                || clause.is(&[Before, After]) && !clause.has_verb() && clause.named().next().is_none()
+        };
+        if exact().next().is_none() && self.standing == Standing::Firm && self.said.clauses().any(is_other_moment) {
+            return false;
+        }
         let awaits_call = |target: &Target| {
-            target.role == Role::Violation || is_at_weighty(target) || target.reason == Reason::Generated
+            target.role == Role::Violation || is_at_weighty(target) || target.reason == Why::Generated
         };
         let is_short = self.said.sentences.len() < self.limits.few_sentences;
         self.is_about_one_part() || is_short && exact().next().is_some() && exact().all(awaits_call)

@@ -45,6 +45,10 @@ impl Lowering<'_> {
     pub fn need(self, duty: &Duty) -> Need {
         let by = match duty {
             Duty::Run(command) => Some(commands::trigger(&command.clone().unwrapped(), &self.knowledge.facts)),
+            Duty::Either(all) => {
+                let lines = all.iter().flat_map(|command| commands::trigger(command, &self.knowledge.facts).line.0);
+                Some(Trigger { line: any_of(lines), ..Trigger::on(Kind::Command) })
+            }
             Duty::Check(topic, named) => {
                 let lines = named.iter().map(|command| commands::trigger(command, &self.knowledge.facts));
                 let lines = self.calls(&Calls::Activity(topic)).into_iter().take(1).chain(lines);

@@ -179,6 +179,17 @@ fn settle_ambiguous(sentences: &mut [Sentence], knowledge: &Knowledge) {
     {
         clause.subjects.extend(clause.leftover.extract_if(.., is_plain_program).map(Subject::Command));
     }
+    // What is edited as `.proto` is any file with that ending.
+    for clause in sentences.iter_mut().flatten() {
+        let is_handled = [Edit, Create, Read, Delete].into_iter().any(|verb| clause.has(verb));
+        for subject in clause.subjects.iter_mut().filter(|_| is_handled).chain(&mut clause.within) {
+            if let Subject::Path(path) = subject
+                && knowledge.facts.extensions.iter().any(|ending| path.strip_prefix('.') == Some(ending))
+            {
+                path.insert(0, '*');
+            }
+        }
+    }
     // No catalogue has a project's own tools, but what is run is a command, and so is `shipit deploy`.
     for clause in sentences.iter_mut().flatten() {
         let is_run = clause.has(Run);
