@@ -17,6 +17,8 @@ pub struct Action {
     pub text: String,
     /// The lines that a write takes away.
     pub removed: String,
+    /// The text before and after a write, with the lines that stay: only those tell code from comment.
+    pub revision: Option<Revision>,
     pub dir: PathBuf,
     pub file: Option<PathBuf>,
     pub extent: Extent,
@@ -30,6 +32,12 @@ pub struct Action {
     pub amount: u64,
     pub only_looks: bool,
     pub flow: Flow,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Revision {
+    pub old: String,
+    pub new: String,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -73,7 +81,9 @@ impl Action {
 
     /// Takes out of `text` the lines that `old` already had, however they were indented.
     pub fn discount(&mut self, old: &str) {
-        (self.text, self.removed) = (without(&self.text, old), without(old, &self.text));
+        let new = std::mem::take(&mut self.text);
+        (self.text, self.removed) = (without(&new, old), without(old, &new));
+        self.revision = Some(Revision { old: old.to_owned(), new });
     }
 
     pub fn program(&self) -> &str {
@@ -97,7 +107,7 @@ impl Action {
 }
 
 /// The lines of `text` that `other` does not have as often.
-fn without(text: &str, other: &str) -> String {
+pub(crate) fn without(text: &str, other: &str) -> String {
     let mut counts: BTreeMap<&str, isize> = BTreeMap::new();
     other.lines().for_each(|line| *counts.entry(line.trim()).or_default() += 1);
     let is_extra = |line: &&str| {

@@ -2,6 +2,20 @@
 //!
 //! One rough lexer serves all languages. It only ever blanks, so a mistake hides a match and never makes one.
 
+use crate::action::Action;
+
+/// The code that a write adds, and the code that it takes away.
+pub(crate) struct Change {
+    pub added: Vec<u8>,
+    pub removed: Vec<u8>,
+}
+
+impl Change {
+    pub(crate) fn of(action: &Action, _path: &str) -> Self {
+        Self { added: blank(&action.text), removed: blank(&action.removed) }
+    }
+}
+
 /// `text` with comments and the insides of strings replaced by spaces, byte for byte.
 pub(crate) fn blank(text: &str) -> Vec<u8> {
     let mut code = text.as_bytes().to_vec();

@@ -17,19 +17,18 @@ impl Library {
         let mut findings = Findings::default();
         let here = self.checkout(&event.dir);
         let moment = |kind, text: &str| Action::with_text(kind, &event.dir, text);
-        let home = self.places.as_ref().map(|places| places.home.as_path());
         findings.watches_edits = here.watches(Kind::Finish);
         let notes_calls = findings.watches_edits || here.lockfiles.iter().any(|lockfile| lockfile.rulebook.has_needs());
         let actions = match &event.happening {
             Happening::Before(call) if here.lockfiles.is_empty() && stays_put(&call.body) => Ok(Vec::new()),
-            Happening::Before(call) => call.actions(home).map(|mut actions| {
+            Happening::Before(call) => self.coming_actions(call, &here).map(|mut actions| {
                 // Only the state knows the count, so every threshold is passed on.
                 actions
                     .extend(here.watches(Kind::Calls).then(|| Action { amount: u64::MAX, ..moment(Kind::Calls, "") }));
                 actions
             }),
             Happening::After(call, _) if notes_calls || may_read_document(&call.body) => {
-                Ok(call.actions(home).unwrap_or_default())
+                Ok(self.actions(call, &here).unwrap_or_default())
             }
             Happening::Prompt(text) => Ok(vec![moment(Kind::Prompt, text)]),
             Happening::Stop { reply, .. } => Ok(vec![moment(Kind::Finish, reply), moment(Kind::Reply, reply)]),

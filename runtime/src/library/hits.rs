@@ -1,12 +1,13 @@
 //! From actions to the rules that they fire.
 
+use super::inspect::inspect;
 use super::{Checkout, Findings, Hit, Library, Mark, OpenLockfile, Owner, Presence, Reach, guard};
-use crate::action::{Action, Extent};
+use crate::action::Action;
 use crate::document::Freshness;
 use crate::fingerprint::Fingerprint;
+use crate::host;
 use crate::lockfile::{Kind, Loading, Rule, Strength};
 use crate::rulebook::{Effect, Match, RuleRef};
-use crate::{files, host, limits};
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 use std::rc::Rc;
@@ -83,7 +84,8 @@ impl Library {
             for found in lockfile.rulebook.matches(&actions[placed.index], &placed.path) {
                 if found.effect == Effect::Approaches {
                     continue;
-                } else if found.effect != Effect::Fires {
+                }
+                if found.effect != Effect::Fires {
                     let (effect, action) = (found.effect, placed.index);
                     let mark = |rule: Rule| Mark { key: key(checkout, &rule), id: rule.id, effect, action };
                     marks.extend(lockfile.rulebook.rule_without_triggers(found.rule).map(mark));
@@ -175,22 +177,4 @@ impl Library {
 
 fn key(checkout: &Checkout, rule: &Rule) -> Fingerprint {
     Fingerprint::of_path(&checkout.root).and(&rule.id)
-}
-
-/// What only the file system knows: whether a file is new or a folder, what it already holds, and how large it is.
-fn inspect(action: &mut Action) {
-    let Some(file) = action.file.clone() else { return };
-    match (action.kind, action.extent) {
-        (Kind::Write, Extent::Whole) => match files::read_text(&file, limits::DOCUMENT_BYTES) {
-            Ok(old) => action.discount(&old),
-            Err(_) => action.new = !file.exists(),
-        },
-        (Kind::Write, Extent::Part) if action.removed.is_empty() => match file.metadata() {
-            Ok(status) => action.is_folder = status.is_dir(),
-            Err(_) => action.new = true,
-        },
-        (Kind::Delete, _) => action.is_folder = file.is_dir(),
-        (Kind::Read, Extent::Whole) => action.amount = file.metadata().map_or(0, |status| status.len()),
-        _ => {}
-    }
 }

@@ -3,10 +3,12 @@
 mod approaches;
 mod briefing;
 mod cache;
+mod calls;
 mod findings;
 mod gather;
 mod guard;
 mod hits;
+mod inspect;
 mod mutes;
 mod open_lockfile;
 pub mod receipt;

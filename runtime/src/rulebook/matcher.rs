@@ -41,14 +41,14 @@ impl Rulebook {
             return Vec::new();
         };
         let outside = action.file.is_some() && Path::new(path).is_absolute();
-        let code = LazyCell::new(|| code::blank(&action.text));
+        let code = LazyCell::new(|| code::Change::of(action, path));
         let text_of = |field| match field {
             Field::Name => action.name.as_bytes(),
             Field::Path => path.as_bytes(),
             Field::Line => action.line.as_bytes(),
             Field::Prefix => action.prefix.as_bytes(),
             Field::Text => action.text.as_bytes(),
-            Field::Code => &code,
+            Field::Code => &code.added,
         };
         let mut answers = BTreeMap::new();
         let mut holds = |entry: &Entry, (field, sense, pattern): (Field, Sense, Record)| {
@@ -57,7 +57,8 @@ impl Rulebook {
             let written = action.kind == Kind::Write && matches!(field, Field::Text | Field::Code);
             match sense {
                 Sense::Must if found && written && entry.weight == 0 => {
-                    self.adds(pattern, field, text_of(field), action)
+                    let removed = if field == Field::Code { &code.removed } else { action.removed.as_bytes() };
+                    self.adds(pattern, text_of(field), removed)
                 }
                 Sense::Must => found,
                 Sense::MustNot => !found,
@@ -85,10 +86,9 @@ impl Rulebook {
     }
 
     /// Changing a line that already held the banned thing does not add it.
-    fn adds(&self, pattern: Record, field: Field, added: &[u8], action: &Action) -> bool {
-        let removed = if field == Field::Code { code::blank(&action.removed) } else { action.removed.clone().into() };
-        let more = |regex: &Regex| regex.find_iter(added).count() > regex.find_iter(&removed).count();
-        removed.is_empty() || !self.is_match(pattern, &removed) || self.with_regex(pattern, added, more) == Some(true)
+    fn adds(&self, pattern: Record, added: &[u8], removed: &[u8]) -> bool {
+        let more = |regex: &Regex| regex.find_iter(added).count() > regex.find_iter(removed).count();
+        removed.is_empty() || !self.is_match(pattern, removed) || self.with_regex(pattern, added, more) == Some(true)
     }
 
     fn with_regex<T>(&self, pattern: Record, text: &[u8], search: impl FnOnce(&Regex) -> T) -> Option<T> {
