@@ -31,6 +31,9 @@ pub struct Session {
     pub(crate) runs: BTreeMap<Fingerprint, (Outcome, u64)>,
     /// When each rule's runs were last outdated.
     pub(crate) edits: BTreeMap<Fingerprint, u64>,
+    /// The checkout in which the conversation began. Its rules apply wherever the agent goes.
+    #[serde(skip_serializing_if = "unset")]
+    pub(crate) began_in: Option<std::path::PathBuf>,
     /// The adapter's own. Decisions never read it.
     #[serde(skip_serializing_if = "unset")]
     pub(crate) bookmark: Bookmark,
