@@ -1,12 +1,14 @@
 //! The repository that a command runs in.
 
 use anyhow::{Context, Result, bail};
+use nunchi_runtime::host::Host;
 use nunchi_runtime::lockfile::{self, Lockfile};
 use nunchi_runtime::places::{self, LOCKFILE, Places};
 use nunchi_runtime::{files, limits};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
+#[derive(Clone)]
 pub struct Project {
     pub root: PathBuf,
     /// Where the command was typed.
@@ -20,6 +22,24 @@ impl Project {
         let dir = std::env::current_dir().context("cannot tell the current directory")?;
         let places = Places::of_user().context("cannot tell the home directory; set HOME")?;
         Ok(Self { root: places::root_of(&dir).unwrap_or(&dir).to_owned(), dir, places })
+    }
+
+    /// The roots around this one whose lockfiles apply here too, the nearest first.
+    pub fn outer_roots(&self) -> Vec<PathBuf> {
+        let outer = places::roots_of(&self.root).into_iter().map(|root| root.path);
+        outer.filter(|root| *root != self.root && root.join(LOCKFILE).exists()).collect()
+    }
+
+    /// This project, or the one around it if this is a submodule without a lockfile.
+    pub fn governing(&self) -> Self {
+        let outer = self.outer_roots().into_iter().next().filter(|_| !self.root.join(LOCKFILE).exists());
+        Self { root: outer.unwrap_or_else(|| self.root.clone()), ..self.clone() }
+    }
+
+    /// Where the document of this name really is.
+    pub fn document(&self, source: &str) -> PathBuf {
+        let path = source.strip_prefix("~/").map_or_else(|| self.root.join(source), |rest| self.places.home.join(rest));
+        path.canonicalize().unwrap_or(path)
     }
 
     /// The lockfile as it is on disk, if there is one.
@@ -38,6 +58,15 @@ impl Project {
             (_, flaws) if !flaws.is_empty() => bail!("{LOCKFILE} {}", flaws[0]),
             (lockfile, _) => Ok((lockfile, text)),
         }
+    }
+
+    /// The same, but where only personal documents were compiled, a missing one is as good as an empty one.
+    pub fn lockfile_if_any(&self) -> Result<Lockfile> {
+        let mut private = Host::ALL.into_iter().flat_map(|host| self.places.private_lockfiles(&self.root, host));
+        if self.lockfile_text()?.is_none() && private.any(|path| path.exists()) {
+            return Ok(Lockfile::default());
+        }
+        Ok(self.lockfile()?.0)
     }
 
     /// Whether the lockfile holds this text, whatever line ends git gave it.

@@ -2,6 +2,7 @@
 
 use crate::files;
 use crate::fingerprint::Fingerprint;
+use crate::host::Host;
 use etcetera::BaseStrategy;
 use std::path::{Path, PathBuf};
 
@@ -42,12 +43,29 @@ impl Places {
         self.all_logs().join(folder_name(&main_checkout(root)))
     }
 
-    pub fn user_lockfile(&self) -> PathBuf {
-        self.state.join("private/user.lock")
+    /// One for each folder in which a host may keep the person's documents, since people switch between several.
+    pub fn user_lockfile(&self, host: Host) -> PathBuf {
+        let folder = host.user_folder(&self.home);
+        let is_usual = folder == host.usual_user_folder(&self.home);
+        self.private_lockfile(
+            &if is_usual { "user".into() } else { format!("user-{}", Fingerprint::of_path(&folder)) },
+            host,
+        )
     }
 
-    pub fn local_lockfile(&self, root: &Path) -> PathBuf {
-        self.state.join(format!("private/{}.lock", folder_name(root)))
+    pub fn local_lockfile(&self, root: &Path, host: Host) -> PathBuf {
+        self.private_lockfile(&folder_name(root), host)
+    }
+
+    /// All that a host has for this person in a checkout. They need not exist.
+    pub fn private_lockfiles(&self, root: &Path, host: Host) -> [PathBuf; 2] {
+        [self.local_lockfile(root, host), self.user_lockfile(host)]
+    }
+
+    /// The default host's have no mark, as in the releases that knew no other host's documents.
+    fn private_lockfile(&self, name: &str, host: Host) -> PathBuf {
+        let mark = if host == Host::default() { String::new() } else { format!(".{}", host.name()) };
+        self.state.join(format!("private/{name}{mark}.lock"))
     }
 
     /// What the documents were when this user last compiled them.
@@ -66,13 +84,43 @@ pub fn root_of(start: &Path) -> Option<&Path> {
     start.ancestors().find(|dir| [LOCKFILE, ".git"].iter().any(|name| dir.join(name).symlink_metadata().is_ok()))
 }
 
+/// A folder with a lockfile or a `.git`.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Root {
+    pub path: PathBuf,
+    /// The git folder that a repository's worktrees share. None for a part of one: a package or a submodule.
+    pub repository: Option<PathBuf>,
+}
+
+/// The roots from `start` upwards, as far as the first that is a repository in its own right.
+pub fn roots_of(start: &Path) -> Vec<Root> {
+    let mut roots = Vec::new();
+    for dir in start.ancestors() {
+        let git = dir.join(".git");
+        let repository = match git.symlink_metadata() {
+            Ok(status) if status.is_file() => shared_git_folder(dir),
+            Ok(_) => Some(git),
+            Err(_) if dir.join(LOCKFILE).symlink_metadata().is_ok() => None,
+            Err(_) => continue,
+        };
+        let is_last = repository.is_some();
+        roots.push(Root { path: dir.to_owned(), repository });
+        if is_last {
+            break;
+        }
+    }
+    roots
+}
+
 /// The checkout that a linked worktree belongs to; any other root is its own.
 pub fn main_checkout(root: &Path) -> PathBuf {
-    let linked = || {
-        let pointer = files::read_text(&root.join(".git"), 4096).ok()?;
-        let git_dir = files::resolve(root, pointer.strip_prefix("gitdir:")?.trim());
-        let worktrees = git_dir.parent().filter(|dir| dir.ends_with(".git/worktrees"))?;
-        Some(worktrees.parent()?.parent()?.to_owned())
-    };
-    linked().unwrap_or_else(|| root.to_owned())
+    let git = shared_git_folder(root).filter(|git| git.ends_with(".git"));
+    git.as_deref().and_then(Path::parent).unwrap_or(root).to_owned()
+}
+
+/// None unless `root` is a linked worktree.
+fn shared_git_folder(root: &Path) -> Option<PathBuf> {
+    let pointer = files::read_text(&root.join(".git"), 4096).ok()?;
+    let git_dir = files::resolve(root, pointer.strip_prefix("gitdir:")?.trim());
+    Some(git_dir.parent().filter(|dir| dir.ends_with("worktrees"))?.parent()?.to_owned())
 }

@@ -38,7 +38,7 @@ impl Location {
     pub fn of(project: &Project, host: Host, scope: Scope) -> Self {
         let file = if host == Host::Codex { "hooks.json" } else { "settings.json" };
         let path = match (host, scope) {
-            (_, Scope::User) => user_folder(project, host).join(file),
+            (_, Scope::User) => host.user_folder(&project.places.home).join(file),
             (Host::Claude, Scope::Local) => project.root.join(claude::LOCAL_SETTINGS),
             _ => project.root.join(format!(".{}/{file}", host.name())),
         };
@@ -55,16 +55,6 @@ impl Location {
         all.dedup_by(|one, other| one.path == other.path);
         all.reverse();
         all
-    }
-}
-
-fn user_folder(project: &Project, host: Host) -> PathBuf {
-    let moved = |variable| std::env::var_os(variable).filter(|path| !path.is_empty()).map(PathBuf::from);
-    let home = &project.places.home;
-    match host {
-        Host::Claude => moved("CLAUDE_CONFIG_DIR").unwrap_or(home.join(".claude")),
-        Host::Codex => moved("CODEX_HOME").unwrap_or(home.join(".codex")),
-        Host::Gemini => moved("GEMINI_CLI_HOME").unwrap_or(home.clone()).join(".gemini"),
     }
 }
 

@@ -1,6 +1,6 @@
 //! The steps by which a person lets a host run a hook. nunchi reads whether they were taken, and never takes them.
 
-use super::{Location, Scope, user_folder};
+use super::{Location, Scope};
 use crate::project::Project;
 use nunchi_runtime::host::Host;
 use nunchi_runtime::{files, limits, places};
@@ -10,7 +10,8 @@ use std::path::Path;
 /// The steps of which the host's own records show no sign.
 pub fn steps_left(project: &Project, settings: &Location) -> Vec<&'static str> {
     let record = |name| {
-        files::read_text(&user_folder(project, settings.host).join(name), limits::DOCUMENT_BYTES).unwrap_or_default()
+        files::read_text(&settings.host.user_folder(&project.places.home).join(name), limits::DOCUMENT_BYTES)
+            .unwrap_or_default()
     };
     let entries = |table: &Value| table.as_object().cloned().unwrap_or_default().into_iter();
     let mut steps = Vec::new();

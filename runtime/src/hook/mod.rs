@@ -77,7 +77,7 @@ fn run(places: Option<&Places>) -> Result<Option<String>, String> {
         host.event(&payload, home).map_err(|error| format!("the hook cannot read its payload: {error}"))?;
     let unloaded = matches!(mode, Mode::Log | Mode::Off).then(|| unloaded_documents(host, &event)).flatten();
     let mut reply =
-        if mode == Mode::Off { Reply::default() } else { Run::new(places, host, mode).answer(event, notices) };
+        if mode == Mode::Off { Reply::default() } else { Run::new(places, host, mode, &event).answer(event, notices) };
     reply.context.extend(unloaded);
     Ok(host.answer(&name, reply))
 }
@@ -85,7 +85,8 @@ fn run(places: Option<&Places>) -> Result<Option<String>, String> {
 /// Where nothing will be delivered, a slimmed document has no way to the agent but to be read.
 fn unloaded_documents(host: Host, event: &Event) -> Option<String> {
     let starts = host.is_briefed() && matches!(event.happening, Happening::Start(start) if start != Start::Resumed);
-    let slimmed = host.slimmed(places::root_of(&event.dir).filter(|_| starts)?);
+    let dir = host.launch_dir().unwrap_or_else(|| event.dir.clone());
+    let slimmed = host.slimmed(places::root_of(&dir).filter(|_| starts)?);
     (!slimmed.is_empty()).then(|| format!("Read this repository's rules before you act: {}", slimmed.join(", ")))
 }
 

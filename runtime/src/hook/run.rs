@@ -18,12 +18,20 @@ pub(super) struct Run<'a> {
     host: Host,
     mode: Mode,
     now: Timestamp,
+    /// Whether the event's folder is to be remembered as the one in which the conversation began.
+    is_new_start: bool,
     library: Library,
 }
 
 impl<'a> Run<'a> {
-    pub(super) fn new(places: Option<&'a Places>, host: Host, mode: Mode) -> Self {
-        Self { places, host, mode, now: Timestamp::now(), library: Library::for_hook(places.cloned(), host) }
+    pub(super) fn new(places: Option<&'a Places>, host: Host, mode: Mode, event: &Event) -> Self {
+        let remembered =
+            || StateFile::open_existing(&store::path(places?, &event.session, "")).ok()?.snapshot.session.began_in;
+        let may_be_known = !matches!(event.happening, Happening::Start(Start::Fresh) | Happening::Other);
+        let began_in = host.launch_dir().or_else(|| may_be_known.then(remembered).flatten());
+        let is_new_start = began_in.is_none() && host.gives_session_dir(event);
+        let library = Library::for_hook(places.cloned(), host, began_in);
+        Self { places, host, mode, now: Timestamp::now(), is_new_start, library }
     }
 
     pub(super) fn answer(&mut self, mut event: Event, notices: Vec<String>) -> Reply {
@@ -86,6 +94,9 @@ impl<'a> Run<'a> {
         if bookmarks && matches!(event.happening, Happening::Before(_)) && outcome.reply.verdict.is_none() {
             state.session.bookmark.note_started(&findings.actions);
         }
+        if self.is_new_start {
+            state.session.began_in = Some(places::root_of(&event.dir).unwrap_or(&event.dir).to_owned());
+        }
         keep(&mut main, state, &outcome)?;
         outcome.notes.splice(..0, notes);
         Ok(outcome)
@@ -118,7 +129,7 @@ impl<'a> Run<'a> {
         if outcome.notes.is_empty() {
             return Ok(());
         }
-        let root = findings.root.as_deref().or_else(|| places::root_of(&event.dir)).unwrap_or(&event.dir);
+        let root = findings.project.as_deref().or_else(|| places::root_of(&event.dir)).unwrap_or(&event.dir);
         let project = places::main_checkout(root);
         let own_log = || Some(self.places?.logs(&project).join(format!("{}.jsonl", self.now.strftime("%F"))));
         let Some(path) = env::var_os("NUNCHI_LOG").filter(|path| !path.is_empty()).map(PathBuf::from).or_else(own_log)

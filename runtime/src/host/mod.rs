@@ -8,9 +8,9 @@ mod transcript;
 
 pub(crate) use gemini::Bookmark;
 
-use crate::event::{Event, Reply, Verdict};
-use crate::export;
+use crate::event::{Event, Happening, Reply, Verdict};
 use crate::lockfile::Loading;
+use crate::{export, files};
 use payload::Payload;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
@@ -69,9 +69,53 @@ impl Host {
         self == Self::Claude
     }
 
-    /// The checkout in which the host was started, if it tells.
-    pub(crate) fn launch_root(self) -> Option<PathBuf> {
-        if self == Self::Claude { claude::launch_root() } else { None }
+    /// The folder in which the host was started, if it tells.
+    pub(crate) fn launch_dir(self) -> Option<PathBuf> {
+        match self {
+            Self::Claude => folder_in("CLAUDE_PROJECT_DIR"),
+            Self::Codex => None,
+            Self::Gemini => folder_in("GEMINI_PROJECT_DIR"),
+        }
+    }
+
+    /// Whether an event's folder is the conversation's. Codex lets each call choose its own.
+    pub(crate) fn gives_session_dir(self, event: &Event) -> bool {
+        self != Self::Codex || !matches!(event.happening, Happening::Before(_) | Happening::After(..))
+    }
+
+    /// Where it keeps the person's own settings and documents.
+    pub fn user_folder(self, home: &Path) -> PathBuf {
+        let moved = match self {
+            Self::Claude => folder_in("CLAUDE_CONFIG_DIR"),
+            Self::Codex => folder_in("CODEX_HOME"),
+            Self::Gemini => folder_in("GEMINI_CLI_HOME").map(|home| self.usual_user_folder(&home)),
+        };
+        moved.unwrap_or_else(|| self.usual_user_folder(home))
+    }
+
+    pub fn usual_user_folder(self, home: &Path) -> PathBuf {
+        home.join(format!(".{}", self.name()))
+    }
+
+    /// The document that it loads in every project, if the person has written one.
+    pub fn user_document(self, home: &Path) -> Option<PathBuf> {
+        let names: &[&str] = match self {
+            Self::Claude => &["CLAUDE.md"],
+            Self::Codex => &["AGENTS.override.md", export::AGENTS],
+            Self::Gemini => &[export::GEMINI],
+        };
+        let folder = self.user_folder(home);
+        names.iter().map(|name| folder.join(name)).find(|path| path.metadata().is_ok_and(|status| status.len() > 0))
+    }
+
+    /// Whether it also loads the documents of the folders above a repository.
+    pub fn loads_parent_folders(self) -> bool {
+        self == Self::Claude
+    }
+
+    /// Its document among those that earlier releases compiled into the default host's private lockfile.
+    pub(crate) fn document_in_shared_private_lockfile(self) -> Option<&'static str> {
+        (self == Self::Codex).then_some(export::AGENTS)
     }
 
     /// The documents of a checkout that this host does not load whole.
@@ -149,6 +193,12 @@ impl Host {
         }
         (!answer.is_empty()).then(|| Value::from(answer).to_string())
     }
+}
+
+/// The folder that an environment variable names, in one spelling.
+fn folder_in(variable: &str) -> Option<PathBuf> {
+    let path = std::path::absolute(std::env::var_os(variable)?).ok()?;
+    Some(files::resolve(&path, "."))
 }
 
 /// Text from a repository, made harmless to a terminal.

@@ -74,7 +74,8 @@ pub fn briefing(checkout: &Checkout, slimmed: &[String]) -> Option<Briefing> {
     if slimmed.is_empty() {
         return None;
     }
-    let own = checkout.lockfiles.iter().filter(|lockfile| lockfile.owner == Owner::Repository);
+    let own = checkout.lockfiles.iter();
+    let own = own.filter(|lockfile| lockfile.owner == Owner::Repository && lockfile.placement.home == checkout.root);
     let rules: Vec<Rule> = own.flat_map(|lockfile| lockfile.rulebook.rules()).map(|(_, rule)| rule).collect();
     let mut briefing = Briefing::default();
     let mut sources = slimmed.to_vec();

@@ -1,6 +1,6 @@
 //! All that the files have to say about one event.
 
-use super::{Briefing, Checkout};
+use super::{Briefing, Checkout, OpenLockfile, Owner};
 use crate::action::Action;
 use crate::document::Freshness;
 use crate::fingerprint::Fingerprint;
@@ -12,6 +12,8 @@ use std::path::PathBuf;
 pub struct Findings {
     /// The checkout whose rules were consulted, if any has rules.
     pub root: Option<PathBuf>,
+    /// The checkout whose log the event belongs in.
+    pub project: Option<PathBuf>,
     pub delivery: Delivery,
     pub actions: Vec<Action>,
     pub hits: Vec<Hit>,
@@ -35,11 +37,16 @@ pub struct Findings {
 }
 
 impl Findings {
-    /// The first checkout that has rules gives its root and its settings.
     pub(super) fn consult(&mut self, checkout: &Checkout) {
         self.notices.extend_from_slice(&checkout.faults);
-        if let (None, Some(lockfile)) = (&self.root, checkout.lockfiles.first()) {
-            self.root = Some(checkout.root.clone());
+        self.go_by(checkout.lockfiles.first().filter(|lockfile| lockfile.owner != Owner::User));
+    }
+
+    /// The first lockfile that is offered gives its root and its settings.
+    pub(super) fn go_by(&mut self, lockfile: Option<&OpenLockfile>) {
+        if let (None, Some(lockfile)) = (&self.project, lockfile) {
+            self.project = Some(lockfile.placement.home.clone());
+            self.root.get_or_insert_with(|| lockfile.placement.root.clone());
             self.delivery = lockfile.rulebook.delivery().clone();
         }
     }

@@ -1,7 +1,7 @@
 //! From an event to its [`Findings`].
 
 use super::hits::Tense;
-use super::{Checkout, Findings, Library, Reach, briefing, guard, receipt};
+use super::{Checkout, Findings, Library, Reach, briefing, guard, receipt, repeats};
 use crate::action::Action;
 use crate::event::{Body, Event, Happening, Outcome, Start};
 use crate::lockfile::{Extra, Kind};
@@ -15,10 +15,11 @@ impl Library {
 
     fn gather_once(&mut self, event: &Event) -> Findings {
         let mut findings = Findings::default();
+        self.start_in(&event.dir);
         let here = self.checkout(&event.dir);
         let moment = |kind, text: &str| Action::with_text(kind, &event.dir, text);
-        findings.watches_edits = here.watches(Kind::Finish);
-        let notes_calls = findings.watches_edits || here.lockfiles.iter().any(|lockfile| lockfile.rulebook.has_needs());
+        let notes_calls =
+            here.watches(Kind::Finish) || here.lockfiles.iter().any(|lockfile| lockfile.rulebook.has_needs());
         let actions = match &event.happening {
             Happening::Before(call) if here.lockfiles.is_empty() && stays_put(&call.body) => Ok(Vec::new()),
             Happening::Before(call) => self.coming_actions(call, &here).map(|mut actions| {
@@ -27,7 +28,7 @@ impl Library {
                     .extend(here.watches(Kind::Calls).then(|| Action { amount: u64::MAX, ..moment(Kind::Calls, "") }));
                 actions
             }),
-            Happening::After(call, _) if notes_calls || may_read_document(&call.body) => {
+            Happening::After(call, _) if notes_calls || !stays_put(&call.body) || may_read_document(&call.body) => {
                 Ok(self.actions(call, &here).unwrap_or_default())
             }
             Happening::Prompt(text) => Ok(vec![moment(Kind::Prompt, text)]),
@@ -44,6 +45,7 @@ impl Library {
         findings.consult(&here);
         let tense = if matches!(event.happening, Happening::After(..)) { Tense::Done } else { Tense::Coming };
         self.match_actions(&mut findings, tense);
+        findings.go_by(here.lockfiles.first());
         if matches!(event.happening, Happening::Before(_) | Happening::Prompt(_)) {
             self.match_approaches(&mut findings, event.plan.as_ref());
         }
@@ -69,22 +71,23 @@ impl Library {
         if let Happening::Start(start) = event.happening {
             self.gather_start(&here, start, &mut findings);
         }
+        [&mut findings.hits, &mut findings.pins, &mut findings.recallable].into_iter().for_each(repeats::drop_repeats);
         findings.notices.extend(self.preferences.get().and_then(|loaded| loaded.as_ref().err()).cloned());
         findings
     }
 
     fn gather_start(&mut self, here: &Checkout, start: Start, findings: &mut Findings) {
         if self.host.is_briefed() {
-            let launch = self.host.launch_root().map(|root| self.checkout(&root));
+            let launched: Vec<_> = self.start.roots.clone().iter().map(|root| self.checkout(&root.path)).collect();
             let briefed = |checkout: &Checkout| {
-                let mut briefing = briefing(checkout, self.slimmed(checkout))?;
+                let mut briefing = briefing(checkout, &self.slimmed(&checkout.root))?;
                 let file = self.host.remainder_file().and_then(|name| files::inside(&checkout.root, name).ok());
                 if let Some(text) = file.and_then(|path| files::read_text(&path, limits::ALL_DOCUMENTS_BYTES).ok()) {
                     briefing.without_file(&text);
                 }
                 Some(briefing)
             };
-            findings.briefing = launch.and_then(|checkout| briefed(&checkout)).or_else(|| briefed(here));
+            findings.briefing = launched.iter().find_map(|checkout| briefed(checkout)).or_else(|| briefed(here));
         }
         if findings.briefing.as_ref().is_some_and(|briefing| briefing.is_file_stale) {
             findings.notices.push("slimmed documents have changed; run `nunchi compile`.".into());
@@ -101,7 +104,8 @@ impl Library {
         }
         if let (Start::Fresh | Start::Resumed, Some(places)) = (start, &self.places) {
             findings.notices.extend(receipt::notice(places, here));
-            findings.notices.extend_from_slice(&self.mutes(here).notices);
+            findings.notices.extend(receipt::uncompiled_notice(places, here, self.host));
+            findings.notices.extend(self.mutes(here).iter().flat_map(|mutes| mutes.notices.clone()));
         }
     }
 }
@@ -113,8 +117,5 @@ fn stays_put(body: &Body) -> bool {
 }
 
 fn may_read_document(body: &Body) -> bool {
-    match body {
-        Body::Script { text, .. } => text.contains(".md"),
-        Body::Actions(actions) => actions.iter().any(|action| action.kind == Kind::Read),
-    }
+    matches!(body, Body::Script { text, .. } if text.contains(".md"))
 }

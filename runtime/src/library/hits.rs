@@ -1,6 +1,7 @@
 //! From actions to the rules that they fire.
 
 use super::inspect::inspect;
+use super::placement::Placement;
 use super::{Checkout, Findings, Hit, Library, Mark, OpenLockfile, Owner, Presence, Reach, guard};
 use crate::action::Action;
 use crate::document::Freshness;
@@ -19,75 +20,65 @@ pub(super) enum Tense {
     Done,
 }
 
-/// An action of the event, with its path in its checkout.
+/// An action of the event, in its checkout.
 struct Placed {
     index: usize,
+    checkout: Rc<Checkout>,
+    /// As the lockfile at hand sees it.
     path: String,
 }
 
 impl Library {
     pub(super) fn match_actions(&mut self, findings: &mut Findings, tense: Tense) {
-        let mut checkouts: Vec<(Rc<Checkout>, Vec<Placed>)> = Vec::new();
-        for (index, action) in findings.actions.iter_mut().enumerate() {
-            let checkout = self.checkout_for(action);
-            if checkout.lockfiles.is_empty() && checkout.faults.is_empty() {
-                continue;
-            }
-            if tense == Tense::Coming
-                && self.fixed.is_none()
-                && (checkout.watches(action.kind) || guard::compares(action))
-            {
-                inspect(action);
-            }
-            let placed = Placed { index, path: checkout.path_of(action) };
-            match checkouts.iter_mut().find(|(known, _)| Rc::ptr_eq(known, &checkout)) {
-                Some((_, members)) => members.push(placed),
-                None => checkouts.push((checkout, vec![placed])),
-            }
-        }
-        for (checkout, members) in checkouts {
+        let mut lockfiles: Vec<(OpenLockfile, Vec<Placed>)> = Vec::new();
+        let mut guarded = None;
+        for index in 0..findings.actions.len() {
+            self.follow_links(&mut findings.actions[index]);
+            let checkout = self.checkout_for(&findings.actions[index]);
             findings.consult(&checkout);
-            for lockfile in &checkout.lockfiles {
-                self.match_lockfile(&checkout, lockfile, &members, findings, tense);
-            }
+            let action = &mut findings.actions[index];
             if tense == Tense::Coming && !checkout.lockfiles.is_empty() {
-                let guarded = |Placed { index, path }: &Placed| {
-                    guard::hit(&findings.actions[*index], *index, path, self.places.as_ref())
-                };
-                findings.hits.extend(members.iter().find_map(guarded));
+                if self.fixed.is_none() && (checkout.watches(action.kind) || guard::compares(action)) {
+                    inspect(action);
+                }
+                guarded =
+                    guarded.or_else(|| guard::hit(action, index, &checkout.path_of(action), self.places.as_ref()));
+            }
+            for lockfile in &checkout.lockfiles {
+                let placed = Placed { index, checkout: Rc::clone(&checkout), path: lockfile.path_of(action) };
+                match lockfiles.iter_mut().find(|(known, _)| known.is(lockfile)) {
+                    Some((_, members)) => members.push(placed),
+                    None => lockfiles.push((lockfile.clone(), vec![placed])),
+                }
             }
         }
+        for (lockfile, members) in &lockfiles {
+            let edits = |placed: &Placed| {
+                let action = &findings.actions[placed.index];
+                matches!(action.kind, Kind::Write | Kind::Delete) && lockfile.holds(action)
+            };
+            if !findings.watches_edits && lockfile.rulebook.watches(Kind::Finish) && members.iter().any(edits) {
+                (findings.watches_edits, findings.root) = (true, Some(lockfile.placement.root.clone()));
+            }
+            self.match_lockfile(lockfile, members, findings, tense);
+        }
+        findings.hits.extend(guarded);
     }
 
-    /// The rules of the file's own checkout, or else those of the directory.
-    pub(super) fn checkout_for(&mut self, action: &Action) -> Rc<Checkout> {
-        let of_file = action.file.as_deref().and_then(Path::parent).map(|folder| self.checkout(folder));
-        let has_own_rules = |checkout: &Rc<Checkout>| {
-            !checkout.faults.is_empty() || checkout.lockfiles.iter().any(|lockfile| lockfile.owner != Owner::User)
-        };
-        of_file.filter(has_own_rules).unwrap_or_else(|| self.checkout(&action.dir))
-    }
-
-    fn match_lockfile(
-        &self,
-        checkout: &Checkout,
-        lockfile: &OpenLockfile,
-        members: &[Placed],
-        findings: &mut Findings,
-        tense: Tense,
-    ) {
+    fn match_lockfile(&self, lockfile: &OpenLockfile, members: &[Placed], findings: &mut Findings, tense: Tense) {
         let Findings { actions, hits, marks, .. } = findings;
         // A rule fires for the first action that matches it, however often the call repeats itself.
         let (mut exact, mut broad) = (BTreeMap::new(), BTreeMap::new());
         let mut competing: Vec<Match> = Vec::new();
         for placed in members {
-            for found in lockfile.rulebook.matches(&actions[placed.index], &placed.path) {
+            for found in lockfile.matches(&actions[placed.index]) {
                 if found.effect == Effect::Approaches {
                     continue;
                 }
                 if found.effect != Effect::Fires {
                     let (effect, action) = (found.effect, placed.index);
-                    let mark = |rule: Rule| Mark { key: key(checkout, &rule), id: rule.id, effect, action };
+                    let site = site(&placed.checkout, lockfile, &actions[action]);
+                    let mark = |rule: Rule| Mark { key: key(site, &rule), id: rule.id, effect, action };
                     marks.extend(lockfile.rulebook.rule_without_triggers(found.rule).map(mark));
                 } else if tense == Tense::Coming {
                     let firsts = if found.weight == 0 { &mut exact } else { &mut broad };
@@ -97,14 +88,17 @@ impl Library {
             }
         }
         let words =
-            members.iter().flat_map(|Placed { index, path }| [path, &actions[*index].line, &actions[*index].text]);
+            members.iter().flat_map(|Placed { index, path, .. }| [path, &actions[*index].line, &actions[*index].text]);
         let ranking = lockfile.rulebook.rank(&competing, words.map(String::as_str)).into_iter();
-        let ranking = ranking.filter(|ranked| ranked.within_budget || !self.slimmed(checkout).is_empty());
+        let ranking =
+            ranking.filter(|ranked| ranked.within_budget || !self.slimmed(&lockfile.placement.home).is_empty());
         let broad = ranking.filter_map(|ranked| Some((ranked.rule, *broad.get(&ranked.rule)?, Reach::Broad(ranked))));
         let mut exact: Vec<_> = exact.into_iter().map(|(at, placed)| (at, placed, Reach::Exact)).collect();
         exact.sort_by_key(|(_, placed, _)| placed.index);
         let mut taken = BTreeSet::new();
-        for (at, Placed { index, path }, reach) in exact.into_iter().chain(broad).filter(|(at, ..)| taken.insert(*at)) {
+        for (at, Placed { index, checkout, path }, reach) in
+            exact.into_iter().chain(broad).filter(|(at, ..)| taken.insert(*at))
+        {
             let action = &actions[*index];
             let subject = action.subject(path);
             // A slimmed passage is never rationed. But it comes with the files that it governs, which an approach sees
@@ -115,6 +109,7 @@ impl Library {
                 _ => true,
             };
             hits.extend(self.hit(checkout, lockfile, at, reach).filter(is_wanted).map(|hit| Hit {
+                key: key(site(checkout, lockfile, action), &hit.rule),
                 action: *index,
                 kind: action.kind,
                 subject,
@@ -125,34 +120,41 @@ impl Library {
 
     /// None if the rule is muted, or has nothing to say.
     pub(super) fn hit(&self, checkout: &Checkout, lockfile: &OpenLockfile, at: RuleRef, reach: Reach) -> Option<Hit> {
-        let rule = match reach {
+        let mut rule = match reach {
             Reach::Broad(_) if self.only_delivers => lockfile.rulebook.rule_without_triggers(at),
             _ => lockfile.rulebook.rule(at),
         }?;
-        let is_excluded = lockfile.owner == Owner::Repository && self.slimmed(checkout).contains(&rule.source);
-        let presence = match self.host.loading(&rule.source, lockfile.rulebook.loading(at)) {
+        let Placement { home, root, way_down, .. } = &lockfile.placement;
+        let is_excluded = lockfile.owner == Owner::Repository && self.slimmed(home).contains(&rule.source);
+        let (listed, source) = (lockfile.rulebook.loading(at), [way_down.as_str(), &rule.source].concat());
+        // A private lockfile was compiled for its host.
+        let loading = if lockfile.owner == Owner::Repository { self.host.loading(&source, listed) } else { listed };
+        let presence = match loading {
             _ if is_excluded && rule.slim => Presence::Slimmed,
             _ if is_excluded => Presence::Loaded,
-            Loading::AtStart => Presence::Loaded,
-            Loading::Later => Presence::LoadedOnRead,
+            Loading::AtStart if way_down.is_empty() => Presence::Loaded,
+            Loading::AtStart | Loading::Later => Presence::LoadedOnRead,
             Loading::Never => Presence::Absent,
         };
         let mut strength = match reach {
             Reach::Exact => rule.strength,
             Reach::Broad(_) | Reach::Approach { .. } => Strength::Inject,
         };
-        if self.mutes(checkout).covers(&rule) {
+        if !lockfile.placement.binds(&rule) || self.is_muted(checkout, lockfile, &rule) {
             return None;
         }
         let (mut runs, freshness) = lockfile.passage_at(at, &rule);
         if freshness != Freshness::Intact {
             strength = strength.min(Strength::RequireRead);
         }
-        if !rule.skill.is_empty() && self.has_skill(checkout, &rule.skill) {
+        if !rule.skill.is_empty() && self.has_skill(home, &rule.skill) {
             runs.push(format!("Use the `{}` skill for this.", rule.skill));
         }
         let has_news = runs.iter().any(|run| !run.is_empty()) || freshness != Freshness::Intact;
-        let (key, kind, subject) = (key(checkout, &rule), Kind::default(), String::new());
+        if rule.has_document() {
+            rule.source = source;
+        }
+        let (key, kind, subject) = (key(root, &rule), Kind::default(), String::new());
         has_news.then_some(Hit {
             rule,
             key,
@@ -168,13 +170,20 @@ impl Library {
         })
     }
 
-    fn has_skill(&self, checkout: &Checkout, name: &str) -> bool {
-        let bases = [Some(&checkout.root), self.places.as_ref().map(|places| &places.home)];
+    fn has_skill(&self, root: &Path, name: &str) -> bool {
+        let bases = [Some(root), self.places.as_ref().map(|places| &*places.home)];
         !name.contains("..")
             && host::skill_files(name).any(|file| bases.iter().flatten().any(|base| base.join(&file).is_file()))
     }
 }
 
-fn key(checkout: &Checkout, rule: &Rule) -> Fingerprint {
-    Fingerprint::of_path(&checkout.root).and(&rule.id)
+/// The checkout that an action's duties are kept for: a check that was run elsewhere says nothing of the project.
+fn site<'a>(checkout: &'a Checkout, lockfile: &'a OpenLockfile, action: &Action) -> &'a Path {
+    let root = &lockfile.placement.root;
+    let names_root = || action.line.split([' ', '=']).any(|word| Path::new(word).starts_with(root));
+    if action.kind != Kind::Command || lockfile.holds(action) || names_root() { root } else { &checkout.root }
+}
+
+fn key(site: &Path, rule: &Rule) -> Fingerprint {
+    Fingerprint::of_path(site).and(&rule.id)
 }

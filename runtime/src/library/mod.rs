@@ -4,31 +4,34 @@ mod approaches;
 mod briefing;
 mod cache;
 mod calls;
+mod checkout;
 mod findings;
 mod gather;
 mod guard;
 mod hits;
 mod inspect;
+mod links;
 mod mutes;
 mod open_lockfile;
+mod placement;
 pub mod receipt;
+mod repeats;
+mod search;
 
 pub use briefing::{Briefing, briefing};
+pub use checkout::Checkout;
 pub use findings::{Findings, Hit, Mark, Presence, Reach};
 pub use open_lockfile::{OpenLockfile, Owner};
 
 use crate::action::Action;
-use crate::files;
 use crate::host::Host;
-use crate::lockfile::{Flaw, Kind};
-use crate::places::{self, LOCKFILE, Places};
+use crate::lockfile::Rule;
+use crate::places::{self, Places, Root};
 use crate::preferences::Preferences;
 use cache::Cache;
-use mutes::Mutes;
-use open_lockfile::Documents;
-use std::cell::OnceCell;
-use std::collections::BTreeMap;
-use std::io;
+use search::Opened;
+use std::cell::{OnceCell, RefCell};
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
@@ -40,107 +43,97 @@ pub struct Library {
     only_delivers: bool,
     /// Set where the rules are given rather than found, and the working tree may have moved on since the calls.
     fixed: Option<Rc<Checkout>>,
+    /// Where the conversation began. Without it, each event is taken for the first of one.
+    began_in: Option<PathBuf>,
+    start: Start,
+    /// By every folder that was asked for, and by root.
     checkouts: BTreeMap<PathBuf, Rc<Checkout>>,
-    by_folder: BTreeMap<PathBuf, Rc<Checkout>>,
+    opened: RefCell<BTreeMap<PathBuf, Opened>>,
+    slimmed: RefCell<BTreeMap<PathBuf, Rc<[String]>>>,
     preferences: OnceCell<Result<Preferences, String>>,
 }
 
-/// The lockfiles that apply in one checkout.
-pub struct Checkout {
-    pub root: PathBuf,
-    pub lockfiles: Vec<OpenLockfile>,
-    faults: Vec<String>,
-    slimmed: OnceCell<Vec<String>>,
-    mutes: OnceCell<Mutes>,
-}
-
-impl Checkout {
-    fn new(root: &Path, lockfiles: Vec<OpenLockfile>) -> Self {
-        Self { root: root.to_owned(), lockfiles, faults: Vec::new(), slimmed: OnceCell::new(), mutes: OnceCell::new() }
-    }
-
-    fn watches(&self, kind: Kind) -> bool {
-        self.lockfiles.iter().any(|lockfile| lockfile.rulebook.watches(kind))
-    }
-
-    /// With forward slashes; a folder ends in one. Outside the checkout it stays absolute.
-    pub fn path_of(&self, action: &Action) -> String {
-        let path = action.file.as_ref().unwrap_or(&action.dir);
-        let relative = path.strip_prefix(&self.root).unwrap_or(path);
-        let is_folder = (action.file.is_none() || action.is_folder) && relative != Path::new("");
-        files::slashes(relative) + if is_folder { "/" } else { "" }
-    }
+/// The place whose rules apply wherever the agent goes.
+#[derive(Default)]
+struct Start {
+    dir: PathBuf,
+    /// The nearest first.
+    roots: Vec<Root>,
 }
 
 impl Library {
     pub fn new(places: Option<Places>, host: Host) -> Self {
-        let (checkouts, by_folder) = Default::default();
         Self {
             places,
             host,
             cache: Cache::Use,
             only_delivers: false,
             fixed: None,
-            checkouts,
-            by_folder,
+            began_in: None,
+            start: Start::default(),
+            checkouts: BTreeMap::new(),
+            opened: RefCell::default(),
+            slimmed: RefCell::default(),
             preferences: OnceCell::new(),
         }
     }
 
-    pub(crate) fn for_hook(places: Option<Places>, host: Host) -> Self {
-        Self { only_delivers: true, ..Self::new(places, host) }
+    pub(crate) fn for_hook(places: Option<Places>, host: Host, began_in: Option<PathBuf>) -> Self {
+        Self { only_delivers: true, began_in, ..Self::new(places, host) }
     }
 
     /// These lockfiles for every action, with `slimmed` taken as slimmed. Touches no state and no cache.
-    pub fn fixed(root: &Path, lockfiles: Vec<OpenLockfile>, slimmed: Vec<String>) -> Self {
-        let checkout = Checkout { slimmed: slimmed.into(), ..Checkout::new(root, lockfiles) };
-        Self { fixed: Some(Rc::new(checkout)), ..Self::new(None, Host::default()) }
+    pub fn fixed(root: &Path, mut lockfiles: Vec<OpenLockfile>, slimmed: Vec<String>) -> Self {
+        lockfiles.iter_mut().for_each(|lockfile| lockfile.placement = placement::Placement::at(root));
+        Self {
+            fixed: Some(Rc::new(Checkout::new(root, lockfiles))),
+            slimmed: BTreeMap::from([(root.to_owned(), slimmed.into())]).into(),
+            ..Self::new(None, Host::default())
+        }
+    }
+
+    fn start_in(&mut self, dir: &Path) {
+        let dir = self.began_in.as_deref().unwrap_or(dir);
+        if self.fixed.is_none() && self.start.dir != dir {
+            self.start = Start { dir: dir.to_owned(), roots: places::roots_of(dir) };
+            self.checkouts.clear();
+        }
     }
 
     pub fn checkout(&mut self, folder: &Path) -> Rc<Checkout> {
-        if let Some(known) = self.fixed.as_ref().or(self.by_folder.get(folder)) {
+        if let Some(known) = self.fixed.as_ref().or(self.checkouts.get(folder)) {
             return Rc::clone(known);
         }
-        let root = places::root_of(folder).unwrap_or(folder);
-        let checkout = self.checkouts.get(root).cloned().unwrap_or_else(|| Rc::new(self.load(root)));
-        self.checkouts.insert(root.to_owned(), Rc::clone(&checkout));
-        self.by_folder.insert(folder.to_owned(), Rc::clone(&checkout));
+        let roots = self.roots_around(folder);
+        let root = roots.first().map_or(folder, |root| &root.path);
+        let checkout = self.checkouts.get(root).cloned().unwrap_or_else(|| Rc::new(self.search(root, &roots)));
+        self.checkouts.extend([root, folder].map(|key| (key.to_owned(), Rc::clone(&checkout))));
         checkout
     }
 
-    fn load(&self, root: &Path) -> Checkout {
-        let mut checkout = Checkout::new(root, Vec::new());
-        let mut paths = vec![(Owner::Repository, root.join(LOCKFILE), root)];
-        if let Some(places) = &self.places {
-            paths.push((Owner::Local, places.local_lockfile(root), root));
-            paths.push((Owner::User, places.user_lockfile(), &places.home));
-        }
-        for (owner, path, base) in paths {
-            match cache::load(&path, Documents::new(owner, base), self.places.as_ref(), self.cache) {
-                Ok(lockfile) => {
-                    let fault = |flaw: &Flaw| format!("{} {flaw}. Rules that can be read still apply.", path.display());
-                    checkout.faults.extend(lockfile.rulebook.flaws().first().map(fault));
-                    checkout.lockfiles.push(lockfile);
-                }
-                Err(error) if matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) => {}
-                Err(error) if owner != Owner::Repository && error.kind() == io::ErrorKind::PermissionDenied => {}
-                Err(error) => {
-                    checkout.faults.push(format!("cannot read {}: {error}. Its rules do not apply.", path.display()))
-                }
-            }
-        }
-        checkout
+    /// The file's own checkout if it has rules, or else that of the directory.
+    pub fn checkout_for(&mut self, action: &Action) -> Rc<Checkout> {
+        let of_file = action.file.as_deref().and_then(Path::parent).map(|folder| self.checkout(folder));
+        of_file.filter(|checkout| checkout.has_own_rules).unwrap_or_else(|| self.checkout(&action.dir))
+    }
+
+    /// Every rule that applies in a folder under some host, once.
+    pub fn rules_of_every_host(&self, folder: &Path) -> Vec<Rule> {
+        let roots = places::roots_of(folder);
+        let roots = if roots.is_empty() { vec![folder] } else { roots.iter().map(|root| &*root.path).collect() };
+        let lockfiles = self.lockfiles_of_every_host(&roots);
+        let rules = lockfiles.iter().flat_map(|lockfile| lockfile.rulebook.rules()).map(|(_, rule)| rule);
+        let mut seen = BTreeSet::new();
+        rules.filter(|rule| seen.insert((rule.id.clone(), rule.passage_hash()))).collect()
     }
 
     /// If a cache has proved corrupt, forgets everything, so that the next look rebuilds it.
     fn discard_if_damaged(&mut self) -> bool {
-        let damaged = self
-            .checkouts
-            .values()
-            .flat_map(|checkout| &checkout.lockfiles)
-            .any(|lockfile| lockfile.rulebook.is_damaged());
+        let mut lockfiles = self.opened.get_mut().values().filter_map(|opened| opened.lockfile.as_ref());
+        let damaged = lockfiles.any(|lockfile| lockfile.rulebook.is_damaged());
         if damaged {
-            *self = Self { cache: Cache::Replace, ..Self::new(self.places.take(), self.host) };
+            let began_in = self.began_in.take();
+            *self = Self { cache: Cache::Replace, began_in, ..Self::new(self.places.take(), self.host) };
         }
         damaged
     }
@@ -150,7 +143,7 @@ impl Library {
         self.preferences.get_or_init(|| Preferences::load(places)).as_ref().ok()
     }
 
-    fn slimmed<'a>(&self, checkout: &'a Checkout) -> &'a [String] {
-        checkout.slimmed.get_or_init(|| self.host.slimmed(&checkout.root))
+    fn slimmed(&self, root: &Path) -> Rc<[String]> {
+        Rc::clone(self.slimmed.borrow_mut().entry(root.to_owned()).or_insert_with(|| self.host.slimmed(root).into()))
     }
 }

@@ -1,12 +1,14 @@
 //! One lockfile, with the documents that it points to.
 
 use super::cache::Status;
+use super::placement::Placement;
 use crate::document::{Document, Freshness};
 use crate::lockfile::Rule;
 use crate::rulebook::{RuleRef, Rulebook, SpanCheck};
 use crate::{files, limits};
 use std::cell::RefCell;
 use std::collections::BTreeMap;
+use std::io;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
@@ -19,12 +21,15 @@ pub enum Owner {
     User,
 }
 
+/// Cheap to clone.
+#[derive(Clone)]
 pub struct OpenLockfile {
     pub owner: Owner,
     /// What sources are relative to.
     pub base: PathBuf,
-    pub rulebook: Rulebook,
-    documents: Documents,
+    pub rulebook: Rc<Rulebook>,
+    pub(super) placement: Placement,
+    documents: Rc<Documents>,
     /// The file that the rulebook came from, if it was not built just now.
     cache: Option<PathBuf>,
 }
@@ -35,7 +40,17 @@ impl OpenLockfile {
     }
 
     pub(super) fn with(documents: Documents, rulebook: Rulebook, cache: Option<PathBuf>) -> Self {
-        Self { owner: documents.owner, base: documents.base.clone(), rulebook, documents, cache }
+        let (owner, base, placement) = (documents.owner, documents.base.clone(), Placement::at(&documents.base));
+        Self { owner, base, rulebook: rulebook.into(), placement, documents: documents.into(), cache }
+    }
+
+    pub(super) fn placed(self, placement: Placement) -> Self {
+        Self { placement, ..self }
+    }
+
+    /// Whether both are one file, applied in one place.
+    pub(super) fn is(&self, other: &Self) -> bool {
+        Rc::ptr_eq(&self.rulebook, &other.rulebook) && self.placement.root == other.placement.root
     }
 
     pub fn document(&self, source: &str) -> Option<Rc<Document>> {
@@ -62,6 +77,18 @@ impl OpenLockfile {
     }
 }
 
+/// How many folders above the root a personal document's source begins, and the rest of it.
+pub(super) fn folders_up(source: &str) -> (usize, &str) {
+    let rest = source.trim_start_matches("../");
+    ((source.len() - rest.len()) / "../".len(), rest)
+}
+
+/// A parent folder's document must be inside that folder, as a checkout's must be inside the checkout.
+pub(super) fn personal_document(root: &Path, source: &str) -> io::Result<PathBuf> {
+    let (height, rest) = folders_up(source);
+    files::inside(&root.join("../".repeat(height)), rest)
+}
+
 /// Each is looked at and read once.
 pub(super) struct Documents {
     owner: Owner,
@@ -84,12 +111,13 @@ impl Documents {
         *self.statuses.borrow_mut().entry(source.to_owned()).or_insert_with(look)
     }
 
-    /// Only the person's own lockfile may point outside its base.
+    /// Only the person's own lockfiles may point outside its base.
     fn read(&self, source: &str) -> Option<Rc<Document>> {
         let read = || {
             let path = match self.owner {
                 Owner::User => self.path(source),
-                Owner::Repository | Owner::Local => files::inside(&self.base, source).ok()?,
+                Owner::Local => personal_document(&self.base, source).ok()?,
+                Owner::Repository => files::inside(&self.base, source).ok()?,
             };
             Some(Rc::new(Document::new(&files::read_text(&path, limits::DOCUMENT_BYTES).ok()?)))
         };

@@ -2,9 +2,11 @@
 //!
 //! A lockfile holds no hashes, so it cannot show that a rule was added. A receipt in the state directory can.
 
-use super::Checkout;
+use super::open_lockfile::personal_document;
+use super::{Checkout, OpenLockfile, Owner};
 use crate::document::Freshness;
 use crate::fingerprint::Fingerprint;
+use crate::host::Host;
 use crate::places::{LOCKFILE, Places};
 use crate::{files, limits, store};
 use serde::{Deserialize, Serialize};
@@ -22,7 +24,7 @@ struct Receipt {
 }
 
 fn content(root: &Path, name: &str) -> Fingerprint {
-    let bytes = files::inside(root, name).and_then(|path| files::read_bytes(&path, limits::LOCKFILE_BYTES));
+    let bytes = personal_document(root, name).and_then(|path| files::read_bytes(&path, limits::LOCKFILE_BYTES));
     Fingerprint::of(bytes.unwrap_or_default())
 }
 
@@ -33,25 +35,34 @@ pub fn write<'a>(places: &Places, root: &Path, inputs: impl Iterator<Item = &'a 
 }
 
 pub(super) fn notice(places: &Places, checkout: &Checkout) -> Option<String> {
-    checkout.lockfiles.first()?;
-    let receipt = files::read_bytes(&places.receipt(&checkout.root), limits::STATE_BYTES).ok();
+    let root = &checkout.lockfiles.first()?.placement.home;
+    let receipt = files::read_bytes(&places.receipt(root), limits::STATE_BYTES).ok();
     let receipt = receipt.and_then(|bytes| serde_json::from_slice::<Receipt>(&bytes).ok());
     // A receipt for another lockfile, as after a pull, says nothing about this one.
-    let receipt =
-        receipt.filter(|receipt| receipt.v == VERSION && receipt.lockfile == content(&checkout.root, LOCKFILE));
-    let unchecked =
-        checkout.lockfiles.iter().filter(|lockfile| receipt.is_none() || lockfile.owner == super::Owner::User);
-    let mut changed: Vec<String> = unchecked
+    let receipt = receipt.filter(|receipt| receipt.v == VERSION && receipt.lockfile == content(root, LOCKFILE));
+    let is_unchecked = |lockfile: &&OpenLockfile| {
+        receipt.is_none() || lockfile.owner == Owner::User || lockfile.placement.home != *root
+    };
+    let mut changed: Vec<String> = (checkout.lockfiles.iter().filter(is_unchecked))
         .flat_map(|lockfile| {
             lockfile.rulebook.rules().filter(|(at, rule)| lockfile.passage_at(*at, rule).1 != Freshness::Intact)
         })
         .map(|(_, rule)| rule.source)
         .collect();
     let inputs = receipt.into_iter().flat_map(|receipt| receipt.inputs);
-    changed.extend(inputs.filter(|(name, then)| content(&checkout.root, name) != *then).map(|(name, _)| name));
+    changed.extend(inputs.filter(|(name, then)| content(root, name) != *then).map(|(name, _)| name));
     changed.dedup();
-    let now = |all: Fingerprint, name: &String| all.and(name).and(content(&checkout.root, name).to_string());
-    let change = changed.iter().fold(Fingerprint::of_path(&checkout.root), now);
+    let now = |all: Fingerprint, name: &String| all.and(name).and(content(root, name).to_string());
+    let change = changed.iter().fold(Fingerprint::of_path(root), now);
     (!changed.is_empty() && store::is_due(places, &format!("changed-{change}"), Duration::MAX))
         .then(|| format!("{} changed since the last compile; run `nunchi compile`.", changed.join(", ")))
+}
+
+/// The host may have been started with another folder of its own than `nunchi compile` was.
+pub(super) fn uncompiled_notice(places: &Places, checkout: &Checkout, host: Host) -> Option<String> {
+    let is_missing = checkout.has_own_rules && !places.user_lockfile(host).exists();
+    let document = host.user_document(&places.home).filter(|_| is_missing)?;
+    store::is_due(places, &format!("uncompiled-{}", Fingerprint::of_path(&document)), Duration::MAX).then(|| {
+        format!("{} is not compiled; run `nunchi compile` in the environment that the agent has.", document.display())
+    })
 }

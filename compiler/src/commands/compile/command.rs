@@ -3,9 +3,10 @@
 use crate::commands::compile::review::Review;
 use crate::commands::compile::{summary, upgrade};
 use crate::commands::{Exit, mute};
-use crate::pipeline::{self, Compilation};
+use crate::pipeline::sources::Audience;
+use crate::pipeline::{self, Compilation, Private};
 use crate::project::{Project, write_atomically};
-use crate::setup::slimming::remainder;
+use crate::setup::{self, slimming::remainder};
 use crate::terminal::{self, count};
 use anyhow::{Context, Result, bail};
 use nunchi_runtime::files;
@@ -50,20 +51,21 @@ pub(crate) fn write_and_summarise(project: &Project) -> Result<Compilation> {
     if !is_empty(&compilation) {
         summary::print(&compilation);
     }
-    for private in personal.iter().filter(|private| !private.sources.is_empty()) {
-        let (rules, source) = (count(private.lockfile.rules.len(), "rule"), terminal::plain(&private.sources[0].name));
-        terminal::say(format_args!("\nFor you alone, outside the checkout: {rules} from {source}."));
+    for (Private { host, .. }, private) in compiled(&personal).filter(|(_, private)| !private.sources.is_empty()) {
+        let (rules, sources) = (count(private.lockfile.rules.len(), "rule"), summary::documents(private));
+        let host = setup::title(*host);
+        terminal::say(format_args!("\nFor you alone, outside the checkout: {rules} from {sources}, under {host}."));
         summary::print_blocks(private);
     }
     Ok(compilation)
 }
 
 /// Everything is compiled before anything is written, so an error leaves every file as it was.
-fn write(project: &Project) -> Result<(Compilation, Vec<Compilation>)> {
+fn write(project: &Project) -> Result<(Compilation, Vec<Private>)> {
     let old = existing(project)?;
     let mut compilation = pipeline::compile(project)?;
     let personal = pipeline::compile_personal(project, &compilation)?;
-    if is_empty(&compilation) && (old.is_some() || personal.iter().all(|(_, private)| private.is_none())) {
+    if is_empty(&compilation) && (old.is_some() || compiled(&personal).all(|(_, private)| is_empty(private))) {
         return Err(no_documents(project, &compilation));
     }
     let (replaced, _) = lockfile::read(old.as_deref().unwrap_or_default());
@@ -76,7 +78,7 @@ fn write(project: &Project) -> Result<(Compilation, Vec<Compilation>)> {
     if !is_empty(&compilation) && old.is_none_or(|old| old != compilation.text) {
         write_atomically(&project.root.join(LOCKFILE), compilation.text.as_bytes())?;
     }
-    for (path, private) in &personal {
+    for Private { path, compilation: private, .. } in &personal {
         match private {
             Some(private) => files::replace_private(path, private.text.as_bytes())
                 .with_context(|| format!("cannot write {}", path.display()))?,
@@ -88,15 +90,19 @@ fn write(project: &Project) -> Result<(Compilation, Vec<Compilation>)> {
     }
     mute::tie_to_passages(project);
     remainder::refresh(project, &compilation)?;
-    let [(_, local), _] = &personal;
-    let documents = compilation.sources.iter().chain(local.iter().flat_map(|local| &local.sources));
+    let local = compiled(&personal).filter(|(private, _)| private.audience == Audience::Local);
+    let documents = compilation.sources.iter().chain(local.flat_map(|(_, local)| &local.sources));
     let inputs: BTreeSet<&str> =
         documents.map(|source| source.name.as_str()).chain([CONFIG, "CLAUDE.local.md"]).collect();
     // Without a receipt the hook only notices fewer changes.
     let _ = receipt::write(&project.places, &project.root, inputs.into_iter());
-    let personal: Vec<Compilation> = personal.into_iter().filter_map(|(_, private)| private).collect();
-    std::iter::once(&compilation).chain(&personal).flat_map(|each| &each.warnings).for_each(terminal::warn);
+    let all = std::iter::once(&compilation).chain(compiled(&personal).map(|(_, private)| private));
+    all.flat_map(|each| &each.warnings).for_each(terminal::warn);
     Ok((compilation, personal))
+}
+
+fn compiled(personal: &[Private]) -> impl Iterator<Item = (&Private, &Compilation)> {
+    personal.iter().filter_map(|private| Some((private, private.compilation.as_ref()?)))
 }
 
 fn is_empty(compilation: &Compilation) -> bool {

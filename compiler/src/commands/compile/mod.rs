@@ -2,5 +2,5 @@
 
 pub(super) mod command;
 mod review;
-mod summary;
+pub(super) mod summary;
 mod upgrade;

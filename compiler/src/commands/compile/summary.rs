@@ -49,6 +49,15 @@ pub fn print(compilation: &Compilation) {
     list("These are denied once. To leave each call to you instead, add <!-- nunchi: ask -->:", consent.collect());
 }
 
+/// The names of its first few documents.
+pub fn documents(compilation: &Compilation) -> String {
+    let names: Vec<&str> = compilation.sources.iter().take(MOST_LISTED).map(|source| source.name.as_str()).collect();
+    match compilation.sources.len() - names.len() {
+        0 => plain(names.join(", ")),
+        more => plain(format!("{} and {more} more", names.join(", "))),
+    }
+}
+
 pub fn print_blocks(compilation: &Compilation) {
     let blocks: Vec<_> = compilation.rules().filter(|(rule, _)| rule.strength == Strength::Block).collect();
     if !blocks.is_empty() {

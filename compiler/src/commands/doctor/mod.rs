@@ -1,6 +1,7 @@
 //! What `nunchi doctor` checks. Nothing here writes to the project or to the person's state.
 
 pub(super) mod command;
+mod personal;
 mod registration;
 mod round_trip;
 
@@ -52,18 +53,25 @@ fn note(name: &'static str, detail: impl Display, fix: impl Display) -> Check {
 
 pub fn run(project: &Project, only: Option<Host>) -> Vec<Check> {
     let binary = hooks::binary();
-    let compilation = pipeline::compile(project);
-    let mut checks = vec![binaries(project, binary.as_deref().ok()), lockfile(project, &compilation), state(project)];
+    // A submodule with documents of its own still needs them compiled.
+    let own = pipeline::compile(project);
+    let is_bare = own.as_ref().is_ok_and(|own| own.sources.is_empty());
+    let governing = &if is_bare { project.governing() } else { project.clone() };
+    let compilation = if governing.root == project.root { own } else { pipeline::compile(governing) };
+    let mut checks =
+        vec![binaries(project, binary.as_deref().ok()), lockfile(governing, &compilation), state(governing)];
+    checks.extend(outer_lockfiles(project));
     checks.extend(preferences(project));
     checks.extend(mode());
     let hosts = only.map_or_else(|| hosts_in_use(project), |host| vec![host]);
+    checks.extend(compilation.iter().flat_map(|shared| personal::check(governing, shared, &hosts)));
     for &host in &hosts {
         let trip = binary.iter().map(|binary| round_trip::check(host, binary));
         let own = registration::check(project, host, binary.as_deref().ok()).into_iter().chain(trip);
         checks.extend(own.map(|check| Check { host: Some(host), ..check }));
     }
     if only.is_none_or(|host| host == Host::Claude) {
-        checks.extend(slimming(project, compilation.as_ref().ok()));
+        checks.extend(slimming(governing, compilation.as_ref().ok()));
     }
     checks
 }
@@ -100,6 +108,16 @@ fn lockfile(project: &Project, compilation: &Result<Compilation>) -> Check {
         Ok(false) => problem("lockfile", format!("{LOCKFILE} is out of date"), "run `nunchi compile`"),
         Err(error) => problem("lockfile", error, "run `nunchi compile`"),
     }
+}
+
+fn outer_lockfiles(project: &Project) -> impl Iterator<Item = Check> {
+    project.outer_roots().into_iter().map(|root| {
+        let name = setup::from_home(project, &root.join(LOCKFILE));
+        match (Project { root, ..project.clone() }).lockfile() {
+            Ok((outer, _)) => ok("outer", format!("{name} applies here: {}", count(outer.rules.len(), "rule"))),
+            Err(error) => problem("outer", format!("{name} applies here, but {error}"), "run `nunchi compile` there"),
+        }
+    })
 }
 
 fn state(project: &Project) -> Check {

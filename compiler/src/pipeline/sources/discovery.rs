@@ -3,12 +3,13 @@
 use super::{Entry, Loading};
 use globset::GlobSet;
 use ignore::gitignore::Gitignore;
+use ignore::overrides::Override;
 use nunchi_runtime::files;
 use std::path::Path;
 
 /// How many imports deep each host goes.
 pub(super) const CLAUDE_HOPS: usize = 4;
-const GEMINI_HOPS: usize = 5;
+pub(super) const GEMINI_HOPS: usize = 5;
 /// What an `include` such as `docs/**` takes, besides files with no extension.
 const PROSE: [&str; 7] = ["md", "mdc", "mdx", "markdown", "txt", "rst", "adoc"];
 
@@ -26,6 +27,7 @@ enum Family {
     ClaudeFolder,
     ClaudeRules,
     Agents,
+    AgentsFolder,
     Gemini,
     Other,
 }
@@ -41,6 +43,7 @@ fn classify(name: &str) -> Option<(Family, &str)> {
         (Family::Other, under(".github/instructions/", ".instructions.md")),
         (Family::Other, named(".github/copilot-instructions.md").or(named(".cursorrules"))),
         (Family::ClaudeFolder, named(".claude/CLAUDE.md")),
+        (Family::AgentsFolder, named(".claude/AGENTS.md")),
         (Family::Claude, named("CLAUDE.md")),
         (Family::Agents, named("AGENTS.md").or(named("AGENTS.override.md"))),
         (Family::Gemini, named("GEMINI.md")),
@@ -49,15 +52,18 @@ fn classify(name: &str) -> Option<(Family, &str)> {
 }
 
 /// Shallow ones first, so that a document which the root also imports applies everywhere. With warnings.
-pub(super) fn entries(root: &Path, selection: &Selection) -> (Vec<Entry>, Vec<String>) {
+/// What matches `despite_git` is found even where it is git-ignored.
+pub(super) fn entries(root: &Path, selection: &Selection, despite_git: Override) -> (Vec<Entry>, Vec<String>) {
     let (mut names, mut warnings) = (Vec::new(), Vec::new());
-    for name in walk(root).into_iter().filter(|name| !selection.exclude.is_match(name)) {
+    for name in walk(root, despite_git).into_iter().filter(|name| !selection.exclude.is_match(name)) {
         // The walk follows no symlink, but a folder of rules is often one, to a place that several tools share.
         let holds_rules = [".claude", ".cursor"].iter().any(|tool| {
             name.rsplit('/').next() == Some(tool) || format!("{name}/").contains(&format!("{tool}/rules/"))
         });
         match (holds_rules && root.join(&name).is_dir()).then(|| files::inside(root, &name)) {
-            Some(Ok(folder)) => names.extend(walk(&folder).into_iter().map(|inner| format!("{name}/{inner}"))),
+            Some(Ok(folder)) => {
+                names.extend(walk(&folder, Override::empty()).into_iter().map(|inner| format!("{name}/{inner}")))
+            }
             Some(Err(_)) => warnings.push(format!("{name} is outside the repository, so it is not compiled")),
             None => names.push(name),
         }
@@ -84,12 +90,13 @@ pub(super) fn entries(root: &Path, selection: &Selection) -> (Vec<Entry>, Vec<St
 }
 
 /// The files and symlinks below a folder that could be prose, in order.
-fn walk(folder: &Path) -> Vec<String> {
+fn walk(folder: &Path, despite_git: Override) -> Vec<String> {
     let is_folder = |entry: &ignore::DirEntry| entry.file_type().is_some_and(|kind| kind.is_dir());
     let walker = ignore::WalkBuilder::new(folder)
         .standard_filters(false)
         .git_ignore(true)
         .require_git(false)
+        .overrides(despite_git)
         .filter_entry(move |entry| match (is_folder(entry), entry.path().extension()) {
             (true, _) => entry.file_name() != ".git" && entry.path().join(".git").symlink_metadata().is_err(),
             (false, Some(extension)) => PROSE.iter().any(|prose| extension == *prose),

@@ -3,6 +3,7 @@
 mod discovery;
 mod front_matter;
 mod imports;
+mod parents;
 pub mod personal;
 
 pub use discovery::Selection;
@@ -34,11 +35,12 @@ pub struct Source {
 }
 
 /// A document to be read.
+#[derive(Clone)]
 pub struct Entry {
     pub name: String,
     pub under: String,
     pub loading: Loading,
-    /// How many imports deep its host goes.
+    /// How many imports deep its host goes. Zero for a host that knows no imports.
     pub hops: usize,
 }
 
@@ -61,6 +63,14 @@ pub struct Sources {
     pub warnings: Vec<String>,
 }
 
+impl Sources {
+    fn append(&mut self, other: Self) {
+        self.all.extend(other.all);
+        self.again.extend(other.again);
+        self.warnings.extend(other.warnings);
+    }
+}
+
 impl Source {
     pub fn new(name: &str, text: String) -> Self {
         let document = Document::new(&text);
@@ -76,7 +86,7 @@ impl Source {
 }
 
 pub fn of_repository(root: &Path, selection: &Selection) -> Result<Sources> {
-    let (entries, warnings) = discovery::entries(root, selection);
+    let (entries, warnings) = discovery::entries(root, selection, ignore::overrides::Override::empty());
     let found = entries.iter().map(|entry| entry.name.clone()).collect();
     let sources = read(root, entries, Audience::Team, selection)?;
     Ok(Sources { found, warnings: [warnings, sources.warnings].concat(), ..sources })
@@ -117,12 +127,18 @@ impl Reader<'_> {
                 match self.audience {
                     Audience::User if real.starts_with(&self.base) => return Ok(Some(format!("~/{name}"))),
                     Audience::Team if self.selection.exclude.is_match(&name) => return Ok(None),
-                    Audience::Team if discovery::is_personal(&self.base, &name) => "is personal or git-ignored",
+                    Audience::Team if discovery::is_personal(&self.base, &name) => {
+                        let warning =
+                            format!("{mention} is personal or git-ignored, so it is not compiled for the team");
+                        self.sources.warnings.push(warning);
+                        return Ok(None);
+                    }
                     _ => return Ok(Some(name)),
                 }
             }
             Err(error) if error.kind() == ErrorKind::CrossesDevices => "is outside the repository",
             Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => "does not exist",
+            Err(error) if self.audience != Audience::Team => bail!("cannot read {mention}: {error}"),
             Err(error) => bail!("cannot read {mention}: {error}. Fix that, or list it under `exclude` in nunchi.toml"),
         };
         self.sources.warnings.push(format!("{mention} {problem}, so it is not compiled"));
@@ -141,6 +157,7 @@ impl Reader<'_> {
         let text = match files::read_text(&path, limits::DOCUMENT_BYTES) {
             Ok(text) if text.starts_with(export::OPENING) => return Ok(()),
             Ok(text) => text,
+            Err(error) if self.audience != Audience::Team => bail!("cannot read {name}: {error}"),
             Err(error) => bail!("cannot read {name}: {error}. To leave it out, list it under `exclude` in nunchi.toml"),
         };
         self.bytes += text.len() as u64;
@@ -154,7 +171,9 @@ impl Reader<'_> {
         if source.imported_by.is_none() && loading == Loading::AtStart && !source.front_matter.globs().is_empty() {
             source.loading = Loading::Later;
         }
-        source.imports = self.imports_of(&source, &path, hops)?;
+        if hops > 0 || source.imported_by.is_some() {
+            source.imports = self.imports_of(&source, &path, hops)?;
+        }
         let (under, loading) = (&source.under, source.loading);
         let entry = |own: &Import| Entry { name: own.target.clone(), under: under.clone(), loading, hops: hops - 1 };
         let introduction = |own: &Import| imports::introduction(&source.document, own.line);

@@ -1,31 +1,163 @@
-//! The documents that only one person has. They compile to lockfiles outside the checkout.
+//! The documents that only one person has. Each host's compile to lockfiles of its own, outside the checkout.
 
-use super::{Audience, Entry, Loading, Selection, Source, Sources, discovery, read};
+use super::{Audience, Entry, Loading, Selection, Source, Sources, discovery, imports, parents, read};
+use crate::project::Project;
+use crate::setup::settings::Settings;
+use crate::setup::slimming::own_excludes;
 use anyhow::Result;
+use ignore::overrides::OverrideBuilder;
 use nunchi_runtime::files;
-use std::path::Path;
+use nunchi_runtime::host::{Host, claude};
+use std::path::{Path, PathBuf};
 
-/// `CLAUDE.local.md`, and a root document that git ignores; without what the team's lockfile already has.
-pub fn of_checkout(root: &Path, shared: &[Source]) -> Result<Option<Sources>> {
-    let names = ["CLAUDE.md", ".claude/CLAUDE.md", "AGENTS.md", "CLAUDE.local.md"].map(str::to_owned);
-    let names = names.into_iter().filter(|name| discovery::is_personal(root, name));
-    let mut sources = read_existing(root, names, Audience::Local)?;
-    if let Some(Sources { all, .. }) = &mut sources {
-        all.retain(|own| shared.iter().all(|source| source.name != own.name || !source.under.is_empty()));
+/// What a host may load from a checkout although git ignores it.
+const LOADED: [&str; 7] =
+    ["CLAUDE.md", "AGENTS.md", "AGENTS.override.md", "GEMINI.md", ".claude", "**/.claude/rules", "**/.claude/rules/**"];
+const LOCAL: &str = "CLAUDE.local.md";
+
+/// One private lockfile.
+pub struct Private<T> {
+    pub host: Host,
+    pub audience: Audience,
+    pub path: PathBuf,
+    /// None where there is no such document.
+    pub compilation: Option<T>,
+}
+
+/// Every private lockfile that bears on the project. `shared` are the team's documents.
+pub fn compile<T>(project: &Project, shared: &[Source], run: impl Fn(Sources) -> Result<T>) -> Result<Vec<Private<T>>> {
+    let Project { root, places, .. } = project;
+    let (found, warnings) = in_checkout(root)?;
+    let mut all = Vec::new();
+    for host in Host::ALL {
+        let mut local = of_checkout(project, host, &found, shared)?;
+        if host.loads_parent_folders() {
+            local.append(parents::of(project));
+            local.warnings.extend_from_slice(&warnings);
+        }
+        let [local_path, user_path] = places.private_lockfiles(root, host);
+        let user = of_user(&places.home, host)?;
+        for (audience, path, mut sources) in [(Audience::Local, local_path, local), (Audience::User, user_path, user)] {
+            if host == Host::Claude {
+                drop_excluded(project, &mut sources);
+            }
+            let is_empty = sources.all.is_empty() && sources.warnings.is_empty();
+            all.push(Private { host, audience, path, compilation: (!is_empty).then(|| run(sources)).transpose()? });
+        }
     }
+    Ok(all)
+}
+
+/// Those that the person has told Claude Code not to load, and what they import.
+fn drop_excluded(project: &Project, sources: &mut Sources) {
+    let excludes = own_excludes(&Settings::open_all(project, Host::Claude).unwrap_or_default());
+    let mut dropped: Vec<String> = Vec::new();
+    // An import comes after the document that has it.
+    for source in &sources.all {
+        let is_excluded = excludes.iter().any(|glob| glob.is_match(project.document(&source.name)));
+        if is_excluded || source.imported_by.as_ref().is_some_and(|importer| dropped.contains(importer)) {
+            dropped.push(source.name.clone());
+        }
+    }
+    for list in [&mut sources.all, &mut sources.again] {
+        list.retain(|source| !dropped.contains(&source.name));
+    }
+}
+
+/// Every host's personal documents in the checkout, and warnings about personal folders of rules.
+fn in_checkout(root: &Path) -> Result<(Vec<Entry>, Vec<String>)> {
+    let mut despite_git = OverrideBuilder::new(root);
+    for glob in LOADED.iter().chain([&LOCAL]) {
+        despite_git.add(glob)?;
+    }
+    let include = globset::GlobSet::new([globset::Glob::new(&format!("**/{LOCAL}"))?])?;
+    let (mut entries, mut warnings) =
+        discovery::entries(root, &Selection { include, ..Selection::default() }, despite_git.build()?);
+    entries.retain(|entry| discovery::is_personal(root, &entry.name) && !entry.name.ends_with(claude::REMAINDER));
+    for entry in &mut entries {
+        if let Some(under) = entry.name.strip_suffix(LOCAL) {
+            entry.under = under.to_owned();
+        }
+    }
+    warnings.retain(|warning| warning.split(" is ").next().is_some_and(|name| discovery::is_personal(root, name)));
+    Ok((entries, warnings))
+}
+
+/// Without what the team's lockfile already has.
+fn of_checkout(project: &Project, host: Host, found: &[Entry], shared: &[Source]) -> Result<Sources> {
+    let root = &project.root;
+    let own = |entry: &Entry| {
+        let loading = if entry.under.is_empty() { Loading::AtStart } else { Loading::Later };
+        Entry { loading, hops: hops(host), ..entry.clone() }
+    };
+    let entries = found.iter().filter(|entry| is_loaded(project, host, entry)).map(own);
+    let imported = shared.iter().flat_map(|source| personal_imports(root, host, source));
+    let mut sources = read(root, entries.chain(imported).collect(), Audience::Local, &Selection::default())?;
+    let is_shared =
+        |own: &Source| shared.iter().any(|source| source.name == own.name && own.under.starts_with(&source.under));
+    sources.all.retain(|own| !is_shared(own));
     Ok(sources)
 }
 
-pub fn of_user(home: &Path) -> Result<Option<Sources>> {
-    let mut walk = ignore::WalkBuilder::new(home.join(".claude/rules"));
-    let folder = walk.standard_filters(false).follow_links(true).sort_by_file_name(Ord::cmp).build();
-    let rules = folder.flatten().filter_map(|entry| Some(files::slashes(entry.path().strip_prefix(home).ok()?)));
-    let names = std::iter::once(".claude/CLAUDE.md".to_owned()).chain(rules.filter(|name| name.ends_with(".md")));
-    read_existing(home, names, Audience::User)
+fn is_loaded(project: &Project, host: Host, entry: &Entry) -> bool {
+    let beside = |name: &str| project.root.join(&entry.under).join(name).is_file();
+    match (host, entry.name.strip_prefix(&entry.under).unwrap_or(&entry.name)) {
+        (Host::Claude, "AGENTS.md" | ".claude/AGENTS.md") => {
+            !beside("CLAUDE.md") && parents::loads_agents_files(project)
+        }
+        (Host::Claude, name) => matches!(name, "CLAUDE.md" | LOCAL) || name.starts_with(".claude/"),
+        (Host::Codex, "AGENTS.md") => !beside("AGENTS.override.md"),
+        (Host::Codex, name) => name == "AGENTS.override.md",
+        (Host::Gemini, name) => name == "GEMINI.md",
+    }
 }
 
-fn read_existing(base: &Path, names: impl Iterator<Item = String>, audience: Audience) -> Result<Option<Sources>> {
-    let entry = |name| Entry { name, under: String::new(), loading: Loading::AtStart, hops: discovery::CLAUDE_HOPS };
-    let entries: Vec<Entry> = names.filter(|name| base.join(name).exists()).map(entry).collect();
-    (!entries.is_empty()).then(|| read(base, entries, audience, &Selection::default())).transpose()
+/// The git-ignored files that the host loads through one of the team's documents.
+fn personal_imports(root: &Path, host: Host, source: &Source) -> Vec<Entry> {
+    let follows_imports = match host {
+        Host::Claude => source.loading != Loading::Never,
+        Host::Codex => false,
+        Host::Gemini => source.imported_by.as_ref().unwrap_or(&source.name).ends_with("GEMINI.md"),
+    };
+    let folder = root.join(&source.name).with_file_name("");
+    let entry = |(_, written): (usize, String)| {
+        let path = imports::target(&written, &folder, None);
+        let name = files::slashes(path.strip_prefix(root).ok()?);
+        let is_personal =
+            path.is_file() && imports::is_document(&written, &path) && discovery::is_personal(root, &name);
+        (is_personal && !name.starts_with(".git/")).then(|| Entry {
+            name,
+            under: source.under.clone(),
+            loading: source.loading,
+            hops: hops(host) - 1,
+        })
+    };
+    if follows_imports { imports::find(&source.document).into_iter().filter_map(entry).collect() } else { Vec::new() }
+}
+
+fn of_user(home: &Path, host: Host) -> Result<Sources> {
+    let rules = if host == Host::Claude { rule_files(&host.user_folder(home)) } else { Vec::new() };
+    let paths = host.user_document(home).into_iter().chain(rules);
+    let entries: Vec<Entry> = paths.map(|path| at_start(path.strip_prefix(home).unwrap_or(&path), host)).collect();
+    if entries.is_empty() { Ok(Sources::default()) } else { read(home, entries, Audience::User, &Selection::default()) }
+}
+
+/// The documents in `rules` of one of Claude Code's folders.
+pub(super) fn rule_files(folder: &Path) -> Vec<PathBuf> {
+    let mut walk = ignore::WalkBuilder::new(folder.join("rules"));
+    let found = walk.standard_filters(false).follow_links(true).sort_by_file_name(Ord::cmp).build().flatten();
+    let paths = found.map(ignore::DirEntry::into_path).filter(|path| !path.ends_with(claude::REMAINDER));
+    paths.filter(|path| path.extension().is_some_and(|extension| extension == "md")).collect()
+}
+
+pub(super) fn at_start(path: &Path, host: Host) -> Entry {
+    Entry { name: files::slashes(path), under: String::new(), loading: Loading::AtStart, hops: hops(host) }
+}
+
+fn hops(host: Host) -> usize {
+    match host {
+        Host::Claude => discovery::CLAUDE_HOPS,
+        Host::Codex => 0,
+        Host::Gemini => discovery::GEMINI_HOPS,
+    }
 }

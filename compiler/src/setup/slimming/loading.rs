@@ -105,7 +105,7 @@ fn is_imported(root: &Path, sources: &[Source], path: &Path) -> bool {
 }
 
 /// The patterns in `claudeMdExcludes` that nunchi did not put there.
-fn own_excludes(settings: &[Settings]) -> Vec<GlobMatcher> {
+pub fn own_excludes(settings: &[Settings]) -> Vec<GlobMatcher> {
     let mut globs = Vec::new();
     for file in settings {
         let ours = Slimming::recorded(file).ok().flatten().unwrap_or_default().excludes;

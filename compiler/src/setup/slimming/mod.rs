@@ -4,6 +4,7 @@ mod loading;
 mod plan;
 pub mod remainder;
 
+pub use loading::own_excludes;
 pub use plan::Plan;
 
 use crate::setup::hooks::Hooks;

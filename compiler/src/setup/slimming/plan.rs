@@ -7,7 +7,7 @@ use crate::project::Project;
 use crate::setup::settings::Settings;
 use nunchi_runtime::decision::briefing_text;
 use nunchi_runtime::document::Document;
-use nunchi_runtime::host::claude;
+use nunchi_runtime::host::{Host, claude};
 use nunchi_runtime::library::Briefing;
 use nunchi_runtime::lockfile::{self, Rule};
 use nunchi_runtime::{files, limits, tokens};
@@ -223,7 +223,9 @@ impl<'a> Plan<'a> {
 
 /// Pins share the reply with the briefing, and those of the person's own lockfiles do too.
 fn pinned_length(project: &Project, compilation: &Compilation) -> usize {
-    let private = [project.places.local_lockfile(&project.root), project.places.user_lockfile()]
+    let private = project
+        .places
+        .private_lockfiles(&project.root, Host::Claude)
         .map(|path| lockfile::read(&files::read_text(&path, limits::LOCKFILE_BYTES).unwrap_or_default()).0.rules);
     let length = |rule: &Rule| {
         let source = compilation.sources.iter().find(|source| source.name == rule.source);

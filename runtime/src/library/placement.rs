@@ -1,0 +1,95 @@
+//! Where a lockfile stands, and so what an action's path is to it.
+
+use super::open_lockfile::{OpenLockfile, Owner, folders_up};
+use crate::action::Action;
+use crate::files;
+use crate::lockfile::Rule;
+use crate::rulebook::Match;
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+#[derive(Clone, PartialEq)]
+pub(super) struct Placement {
+    /// The root that it was compiled in.
+    pub home: PathBuf,
+    /// What its paths are relative to: `home`, or the same folder in another worktree.
+    pub root: PathBuf,
+    /// The way to it, with a final slash, if it is below the project in which the conversation began.
+    pub way_down: String,
+    pub documents: Binding,
+}
+
+/// Which of a lockfile's documents bind.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Binding {
+    All,
+    /// Not those of parent folders, since a lockfile up there has them with its corrections.
+    InsideRoot,
+    Only(&'static str),
+}
+
+impl Placement {
+    pub(super) fn at(root: &Path) -> Self {
+        Self { home: root.to_owned(), root: root.to_owned(), way_down: String::new(), documents: Binding::All }
+    }
+
+    pub(super) fn binds(&self, rule: &Rule) -> bool {
+        match self.documents {
+            Binding::All => true,
+            Binding::InsideRoot => folders_up(&rule.source).0 == 0,
+            Binding::Only(source) => rule.source == source,
+        }
+    }
+}
+
+/// With forward slashes; a folder ends in one. Outside the root it stays absolute.
+pub(super) fn path_from(root: &Path, action: &Action) -> String {
+    let path = action.file.as_ref().unwrap_or(&action.dir);
+    let relative = path.strip_prefix(root).unwrap_or(path);
+    let is_folder = (action.file.is_none() || action.is_folder) && relative != Path::new("");
+    files::slashes(relative) + if is_folder { "/" } else { "" }
+}
+
+impl OpenLockfile {
+    pub fn path_of(&self, action: &Action) -> String {
+        path_from(&self.placement.root, action)
+    }
+
+    /// Whether the action's file, or else its directory, is in this lockfile's checkout.
+    pub(super) fn holds(&self, action: &Action) -> bool {
+        action.file.as_ref().unwrap_or(&action.dir).starts_with(&self.placement.root)
+    }
+
+    pub fn matches(&self, action: &Action) -> Vec<Match> {
+        let mut matches = self.rulebook.matches(action, &self.path_of(action));
+        if self.holds(action) {
+            matches.extend(self.matches_from_parents(action, &matches));
+        } else if action.file.is_none() && !matches.is_empty() {
+            // A rule for the project's `web/` is not about a command in some other folder of that name.
+            let anywhere = self.rulebook.matches(action, "/");
+            matches.retain(|found| anywhere.contains(found));
+        }
+        matches
+    }
+
+    /// A parent folder's document may also name a path as it is from there.
+    fn matches_from_parents(&self, action: &Action, known: &[Match]) -> Vec<Match> {
+        if self.owner != Owner::Local {
+            return Vec::new();
+        }
+        let heights: BTreeSet<usize> = self.rulebook.documents().iter().map(|source| folders_up(source).0).collect();
+        let mut matches = Vec::new();
+        for (height, parent) in self.base.ancestors().enumerate().skip(1) {
+            let way = self.base.strip_prefix(parent).ok().filter(|_| heights.contains(&height));
+            let Some(path) = way.map(|way| format!("{}/{}", files::slashes(way), self.path_of(action))) else {
+                continue;
+            };
+            let is_from_there = |found: &Match| {
+                self.rulebook.rule_without_triggers(found.rule).is_some_and(|rule| folders_up(&rule.source).0 == height)
+            };
+            let found = self.rulebook.matches(action, &path).into_iter();
+            matches.extend(found.filter(|found| !known.contains(found) && is_from_there(found)));
+        }
+        matches
+    }
+}

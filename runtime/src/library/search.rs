@@ -1,0 +1,154 @@
+//! Finds the lockfiles that apply in a place: those above it, and those of the project in which the conversation began.
+
+use super::open_lockfile::Documents;
+use super::placement::{Binding, Placement};
+use super::{Checkout, Library, OpenLockfile, Owner, cache};
+use crate::files;
+use crate::host::Host;
+use crate::lockfile::Flaw;
+use crate::places::{self, LOCKFILE, Root};
+use std::io::ErrorKind;
+use std::path::Path;
+
+/// What came of looking for one lockfile.
+#[derive(Clone, Default)]
+pub(super) struct Opened {
+    pub lockfile: Option<OpenLockfile>,
+    fault: Option<String>,
+}
+
+impl Opened {
+    fn exists(&self) -> bool {
+        self.lockfile.is_some() || self.fault.is_some()
+    }
+}
+
+impl Library {
+    /// The nearest first. Inside the project, another repository is no limit, but a worktree of the project is.
+    pub(super) fn roots_around(&self, folder: &Path) -> Vec<Root> {
+        if folder == self.start.dir {
+            return self.start.roots.clone();
+        }
+        let mut roots = places::roots_of(folder);
+        while let (Some(top), Some(project)) = (roots.last(), self.start.roots.last()) {
+            let parent = top.path.parent().filter(|parent| parent.starts_with(&project.path));
+            let is_guest = top.repository.is_some() && top.repository != project.repository;
+            match parent.filter(|_| is_guest).map(places::roots_of) {
+                Some(above) if !above.is_empty() => roots.extend(above),
+                _ => break,
+            }
+        }
+        roots
+    }
+
+    /// `root` is the first of `roots`, or a folder that is in none.
+    pub(super) fn search(&self, root: &Path, roots: &[Root]) -> Checkout {
+        let mut checkout = Checkout::new(root, Vec::new());
+        let placements = self.placements(root, roots);
+        let has_lockfile = |placement: &Placement| self.open_repository(&placement.home).lockfile.is_some();
+        for placement in &placements {
+            let is_above = |other: &&Placement| placement.root != other.root && placement.root.starts_with(&other.root);
+            let is_inner = placements.iter().filter(is_above).any(has_lockfile);
+            let (local, documents) = self.open_local(&placement.home, roots);
+            let documents = if is_inner && documents == Binding::All { Binding::InsideRoot } else { documents };
+            for (opened, documents) in [(self.open_repository(&placement.home), Binding::All), (local, documents)] {
+                checkout.has_own_rules |= opened.exists() && root.starts_with(&placement.root);
+                checkout.add(opened, Placement { documents, ..placement.clone() });
+            }
+            checkout.searched.push(placement.home.clone());
+        }
+        // The user's paths are those of the nearest checkout, and of the project if that is around it.
+        let project = placements.first().map(|first| &*first.root).filter(|first| *first != root);
+        let project = project.filter(|project| root.starts_with(project));
+        for root in project.into_iter().chain([root]) {
+            checkout.add(self.open_user(self.host), Placement::at(root));
+        }
+        checkout
+    }
+
+    /// The project's roots, the nearest first, and then the others from the outside in.
+    fn placements(&self, root: &Path, roots: &[Root]) -> Vec<Placement> {
+        let top = self.start.roots.last().filter(|top| top.repository.is_some());
+        let worktree = top.and_then(|top| Some((top, roots.iter().find(|root| root.repository == top.repository)?)));
+        // In another worktree the project's rules hold for the same files there.
+        let moved = |own: &Root| {
+            let there = worktree.and_then(|(top, other)| Some(other.path.join(own.path.strip_prefix(&top.path).ok()?)));
+            let root = there.map_or(own.path.clone(), |there| there.components().collect());
+            Placement { root, ..Placement::at(&own.path) }
+        };
+        let mut placements: Vec<Placement> = self.start.roots.iter().map(moved).collect();
+        let project = placements.first().map(|nearest| nearest.root.clone());
+        let others = roots.iter().rev().map(|other| &*other.path).chain(roots.is_empty().then_some(root));
+        for other in others.filter(|other| self.start.roots.iter().all(|own| own.path != *other)) {
+            let way = project.as_ref().and_then(|project| other.strip_prefix(project).ok()).map(files::slashes);
+            let way_down = way.filter(|way| !way.is_empty()).map(|way| way + "/").unwrap_or_default();
+            placements.push(Placement { way_down, ..Placement::at(other) });
+        }
+        placements
+    }
+
+    pub(super) fn lockfiles_of_every_host(&self, roots: &[&Path]) -> Vec<OpenLockfile> {
+        let shared = roots.iter().map(|root| self.open_repository(root));
+        let local = roots.iter().flat_map(|root| Host::ALL.map(|host| self.open_local_of(host, root)));
+        let user = Host::ALL.map(|host| self.open_user(host));
+        shared.chain(local).chain(user).filter_map(|opened| opened.lockfile).collect()
+    }
+
+    fn open_repository(&self, root: &Path) -> Opened {
+        self.open(Owner::Repository, &root.join(LOCKFILE), root)
+    }
+
+    fn open_local(&self, root: &Path, roots: &[Root]) -> (Opened, Binding) {
+        let own = self.open_local_of(self.host, root);
+        if own.exists() {
+            return (own, Binding::All);
+        }
+        if let Some(source) = self.host.document_in_shared_private_lockfile() {
+            let shared = self.open_local_of(Host::default(), root);
+            let has_it = shared.lockfile.as_ref().is_some_and(|lockfile| lockfile.rulebook.has_document(source));
+            return if has_it { (shared, Binding::Only(source)) } else { (own, Binding::All) };
+        }
+        // To a worktree inside its main checkout, the personal documents there are those of a parent folder.
+        let known = roots.iter().chain(&self.start.roots).find(|known| known.path == root);
+        let main = known.and_then(|known| known.repository.as_deref()?.parent());
+        let main = main.filter(|main| self.host.loads_parent_folders() && *main != root && root.starts_with(main));
+        (main.map_or(own, |main| self.open_local_of(self.host, main)), Binding::All)
+    }
+
+    fn open_local_of(&self, host: Host, root: &Path) -> Opened {
+        let open = |places: &places::Places| self.open(Owner::Local, &places.local_lockfile(root, host), root);
+        self.places.as_ref().map(open).unwrap_or_default()
+    }
+
+    fn open_user(&self, host: Host) -> Opened {
+        let open = |places: &places::Places| self.open(Owner::User, &places.user_lockfile(host), &places.home);
+        self.places.as_ref().map(open).unwrap_or_default()
+    }
+
+    /// Each file is opened once, however many checkouts it applies in.
+    fn open(&self, owner: Owner, path: &Path, base: &Path) -> Opened {
+        let load = || match cache::load(path, Documents::new(owner, base), self.places.as_ref(), self.cache) {
+            Ok(lockfile) => {
+                let fault = |flaw: &Flaw| format!("{} {flaw}. Rules that can be read still apply.", path.display());
+                Opened { fault: lockfile.rulebook.flaws().first().map(fault), lockfile: Some(lockfile) }
+            }
+            Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => Opened::default(),
+            Err(error) if owner != Owner::Repository && error.kind() == ErrorKind::PermissionDenied => {
+                Opened::default()
+            }
+            Err(error) => {
+                let fault = format!("cannot read {}: {error}. Its rules do not apply.", path.display());
+                Opened { lockfile: None, fault: Some(fault) }
+            }
+        };
+        self.opened.borrow_mut().entry(path.to_owned()).or_insert_with(load).clone()
+    }
+}
+
+impl Checkout {
+    fn add(&mut self, opened: Opened, placement: Placement) {
+        self.faults.extend(opened.fault);
+        let lockfile = opened.lockfile.map(|lockfile| lockfile.placed(placement));
+        self.lockfiles.extend(lockfile.filter(|new| !self.lockfiles.iter().any(|known| known.is(new))));
+    }
+}
