@@ -77,7 +77,7 @@ pub(super) fn tie_to_passages(project: &Project) {
 }
 
 fn rules(project: &Project) -> Vec<Rule> {
-    Library::new(Some(project.places.clone()), Host::default()).checkout(&project.root).rules()
+    Library::new(Some(project.places.clone()), Host::default()).rules_of_every_host(&project.root)
 }
 
 fn meant<'a>(id: &str, rules: &'a [Rule]) -> Vec<&'a Rule> {

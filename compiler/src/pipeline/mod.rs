@@ -40,7 +40,8 @@ use nunchi_runtime::lockfile::{self, Lockfile, Origin, PACK, Rule};
 use nunchi_runtime::places::CONFIG;
 use nunchi_runtime::{files, limits};
 use sources::{Loading, Source, Sources, personal};
-use std::path::PathBuf;
+
+pub type Private = personal::Private<Compilation>;
 
 const MOST_PINS: usize = 12;
 
@@ -97,14 +98,9 @@ pub fn compile(project: &Project) -> Result<Compilation> {
     Ok(compilation)
 }
 
-/// This person's own documents, each with the place of its private lockfile. None where there is no such document.
-pub fn compile_personal(project: &Project, shared: &Compilation) -> Result<[(PathBuf, Option<Compilation>); 2]> {
-    let Project { root, places, .. } = project;
-    let compile = |sources: Option<Sources>| sources.map(|sources| run(sources, &Config::default(), &[])).transpose();
-    Ok([
-        (places.local_lockfile(root), compile(personal::of_checkout(root, &shared.sources)?)?),
-        (places.user_lockfile(), compile(personal::of_user(&places.home)?)?),
-    ])
+/// This person's own documents, for each private lockfile.
+pub fn compile_personal(project: &Project, shared: &Compilation) -> Result<Vec<Private>> {
+    personal::compile(project, &shared.sources, |sources| run(sources, &Config::default(), &[]))
 }
 
 fn knowledge(config: &Config) -> Result<Knowledge> {

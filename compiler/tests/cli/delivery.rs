@@ -229,7 +229,7 @@ fn the_log_tells_what_became_of_a_denied_call_and_holds_no_arguments_or_content(
 }
 
 #[test]
-fn the_rules_are_those_of_the_checkout_that_the_action_is_in() {
+fn the_rules_are_those_of_the_project_and_of_the_checkout_that_the_action_is_in() {
     let (repo, plain) = (Repo::locked(&[BAN, SQL]), Repo::new());
     let root = repo.root.display();
     plain.agent().tries(bash(FORCE_PUSH)).is_silent();
@@ -237,7 +237,7 @@ fn the_rules_are_those_of_the_checkout_that_the_action_is_in() {
     assert!(!plain.state_folder().exists());
     assert!(plain.agent().is_blocked(bash(&format!("git -C {root} push --force"))));
     plain.agent().tries(write(&format!("{root}/a.sql"), "")).denies_with("Migrations");
-    repo.agent().tries(bash(&format!("cd {} && {FORCE_PUSH}", plain.root.display()))).is_silent();
+    assert!(repo.agent().is_blocked(bash(&format!("cd {} && {FORCE_PUSH}", plain.root.display()))));
     repo.agent().tries(write("../elsewhere.sql", "")).is_silent();
 }
 

@@ -34,7 +34,7 @@ impl Library {
             findings.edits |= action.kind == Kind::Write && plan.is_none() && checkout.watches(Kind::Command);
             let path = checkout.path_of(&action);
             for lockfile in &checkout.lockfiles {
-                for (at, (needs_edits, sign)) in approached(&checkout, lockfile, &foreseen) {
+                for (at, (needs_edits, sign)) in approached(lockfile, &foreseen) {
                     let Some(hit) = self.hit(&checkout, lockfile, at, Reach::Approach { needs_edits }) else {
                         continue;
                     };
@@ -58,8 +58,8 @@ impl Library {
     pub(super) fn match_reading(&mut self, findings: &mut Findings) {
         for action in findings.actions.iter().filter(|action| action.kind == Kind::Read) {
             let checkout = self.checkout_for(action);
-            let path = checkout.path_of(action);
-            for lockfile in checkout.lockfiles.iter().filter(|lockfile| lockfile.rulebook.has_document(&path)) {
+            let paths = checkout.lockfiles.iter().map(|lockfile| (lockfile, lockfile.path_of(action)));
+            for (lockfile, path) in paths.filter(|(lockfile, path)| lockfile.rulebook.has_document(path)) {
                 findings.read.extend(self.passages_read(&checkout, lockfile, &path, action));
             }
         }
@@ -81,13 +81,11 @@ impl Library {
 }
 
 /// Each rule with the best of its signs, and whether that needs edits.
-fn approached(checkout: &Checkout, lockfile: &OpenLockfile, foreseen: &[Foreseen]) -> BTreeMap<RuleRef, (bool, Sign)> {
+fn approached(lockfile: &OpenLockfile, foreseen: &[Foreseen]) -> BTreeMap<RuleRef, (bool, Sign)> {
     let mut rules = BTreeMap::new();
     for Foreseen { action, sign, needs_edits } in foreseen {
         let wanted = if action.kind == Kind::Read { Effect::Approaches } else { Effect::Fires };
-        for found in
-            lockfile.rulebook.matches(action, &checkout.path_of(action)).iter().filter(|own| own.effect == wanted)
-        {
+        for found in lockfile.matches(action).iter().filter(|own| own.effect == wanted) {
             // That a plan runs the tests does not make it about every passage that mentions them.
             if *sign == Sign::Named && found.weight > 0 {
                 continue;

@@ -150,7 +150,11 @@ impl Rulebook {
     }
 
     pub(crate) fn has_document(&self, source: &str) -> bool {
-        self.image.get::<Vec<&str>>(self.header.documents).is_some_and(|documents| documents.contains(&source))
+        self.documents().contains(&source)
+    }
+
+    pub(crate) fn documents(&self) -> Vec<&str> {
+        self.image.get(self.header.documents).unwrap_or_default()
     }
 
     pub fn rules(&self) -> impl Iterator<Item = (RuleRef, Rule)> {

@@ -8,8 +8,8 @@ use nunchi_runtime::library::{Library, Reach};
 use nunchi_runtime::lockfile::{Kind, Strength};
 use nunchi_runtime::rulebook::Ranked;
 
-pub fn of_calls(project: &Project, what: &str, calls: Vec<(Kind, Body)>) -> Explanation {
-    let mut library = Library::new(Some(project.places.clone()), Host::Claude);
+pub fn of_calls(project: &Project, host: Host, what: &str, calls: Vec<(Kind, Body)>) -> Explanation {
+    let mut library = Library::new(Some(project.places.clone()), host);
     let mut explanation = Explanation::default();
     let rank = |ranked: Ranked| Rank { score: ranked.score, weight: ranked.weight, shared_words: ranked.shared_words };
     let mut verdicts = Vec::new();
@@ -47,11 +47,10 @@ pub fn of_calls(project: &Project, what: &str, calls: Vec<(Kind, Body)>) -> Expl
         for (action, lockfile) in
             findings.actions.iter().flat_map(|action| checkout.lockfiles.iter().map(move |lockfile| (action, lockfile)))
         {
-            let path = checkout.path_of(action);
-            let ranking = lockfile.rulebook.rank(
-                &lockfile.rulebook.matches(action, &path),
-                [&path, &action.line, &action.text].into_iter().map(String::as_str),
-            );
+            let path = lockfile.path_of(action);
+            let ranking = lockfile
+                .rulebook
+                .rank(&lockfile.matches(action), [&path, &action.line, &action.text].into_iter().map(String::as_str));
             let lost = ranking.into_iter().filter_map(|ranked| Some((lockfile.rulebook.rule(ranked.rule)?, ranked)));
             let lost = lost.filter(|(rule, ranked)| {
                 !ranked.within_budget && !findings.hits.iter().any(|hit| hit.rule.id == rule.id)

@@ -25,6 +25,9 @@ pub struct Args {
     /// The text being written to the path
     #[arg(long, allow_hyphen_values = true)]
     text: Option<String>,
+    /// The agent whose personal documents count
+    #[arg(long, default_value = "claude", value_parser = crate::setup::host_parser())]
+    host: nunchi_runtime::host::Host,
     /// Print JSON
     #[arg(long)]
     json: bool,
@@ -36,15 +39,16 @@ pub fn run(project: &Project, args: &Args) -> Result<Exit> {
         [only] => only.clone(),
         words => words.iter().map(|word| requoted(word)).collect::<Vec<_>>().join(" "),
     };
-    let (lockfile, _) = project.lockfile()?;
+    let project = &project.governing();
+    project.lockfile_if_any()?;
     let is_path = |word: &str| project.dir.join(word).exists();
     let line = what.rsplit_once(':').and_then(|(file, line)| Some((file, line.parse::<usize>().ok()?)));
     let explanation = if let Some((file, line)) = line.filter(|(file, _)| is_path(file) || !file.contains(' ')) {
         passage::of_line(project, file, line)?
-    } else if let Some(explanation) = passage::of_rule(project, &lockfile, &what, is_path(&what))? {
+    } else if let Some(explanation) = passage::of_rule(project, &what, is_path(&what))? {
         explanation
     } else {
-        call::of_calls(project, &what, calls(project, &what, args.text.as_deref()))
+        call::of_calls(project, args.host, &what, calls(project, &what, args.text.as_deref()))
     };
     if args.json {
         terminal::say_json(&explanation)?

@@ -7,16 +7,13 @@ use crate::terminal::count;
 use anyhow::{Context, Result, bail};
 use nunchi_runtime::document::Shape;
 use nunchi_runtime::files;
-use nunchi_runtime::lockfile::{self, Lockfile, ids};
+use nunchi_runtime::host::Host;
+use nunchi_runtime::library::Library;
+use nunchi_runtime::lockfile::ids;
 
 /// None if `id` is no rule's and is not a slip for one either.
-pub fn of_rule(project: &Project, lockfile: &Lockfile, id: &str, is_file: bool) -> Result<Option<Explanation>> {
-    let private = [project.places.local_lockfile(&project.root), project.places.user_lockfile()];
-    let private = private
-        .iter()
-        .filter_map(|path| std::fs::read_to_string(path).ok())
-        .flat_map(|text| lockfile::read(&text).0.rules);
-    let rules: Vec<_> = lockfile.rules.iter().cloned().chain(private).collect();
+pub fn of_rule(project: &Project, id: &str, is_file: bool) -> Result<Option<Explanation>> {
+    let rules = Library::new(Some(project.places.clone()), Host::default()).rules_of_every_host(&project.root);
     let found: Vec<Explained> = ids::resolve(id, &rules).into_iter().map(|at| Explained::of(&rules[at])).collect();
     if let Some(first) = found.first().filter(|first| first.id == id || !is_file) {
         let summary = match found.len() {
@@ -34,16 +31,11 @@ pub fn of_rule(project: &Project, lockfile: &Lockfile, id: &str, is_file: bool) 
 
 pub fn of_line(project: &Project, file: &str, number: usize) -> Result<Explanation> {
     let path = files::resolve(&project.dir, file).canonicalize().with_context(|| format!("cannot read {file}"))?;
-    let names = [(&project.root, ""), (&project.places.home, "~/")].map(|(base, start)| {
-        base.canonicalize()
-            .ok()
-            .and_then(|base| Some(start.to_owned() + &files::slashes(path.strip_prefix(base).ok()?)))
-    });
     let shared = pipeline::compile(project)?;
-    let personal = pipeline::compile_personal(project, &shared)?.into_iter().filter_map(|(_, private)| private);
-    let is_stale = project.lockfile()?.0 != shared.lockfile;
+    let personal = pipeline::compile_personal(project, &shared)?.into_iter().filter_map(|private| private.compilation);
+    let is_stale = project.lockfile_if_any()? != shared.lockfile;
     for compilation in std::iter::once(shared).chain(personal) {
-        if let Some(source) = compilation.sources.iter().find(|source| names.contains(&Some(source.name.clone()))) {
+        if let Some(source) = compilation.sources.iter().find(|source| project.document(&source.name) == path) {
             let Some(line) = number.checked_sub(1).filter(|line| *line < source.document.lines.len()) else {
                 bail!("{file} has {}", count(source.document.lines.len(), "line"));
             };
