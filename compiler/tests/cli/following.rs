@@ -151,6 +151,25 @@ fn path_rules_reach_into_the_project_from_outside_and_never_out_of_it() {
 }
 
 #[test]
+fn path_rules_hold_after_any_way_back() {
+    let repo = Repo::with_rules(RULES);
+    for way in ["cd /tmp; cd -", "cd /tmp; cd \"$OLDPWD\"", "cd ..; cd ~-", "here=$(pwd); cd /tmp; cd \"$here\""] {
+        assert!(repo.agent().is_blocked(bash(&format!("{way}; touch src/gen/a.rs"))), "{way}");
+    }
+    repo.agent().tries(bash("cd /tmp; touch src/gen/a.rs")).is_silent();
+}
+
+#[test]
+fn a_command_may_name_the_projects_file_by_its_absolute_path() {
+    let repo = Repo::with_rules("- Never run `python scripts/wipe.py`.\n- Never run `npm install`.\n");
+    let (outsider, root) = (repo.agent().with("cwd", &repo.home), repo.root.display());
+    for agent in [&repo.agent(), &repo.agent_in(&repo.home), &outsider] {
+        assert!(agent.is_blocked(bash(&format!("python {root}/scripts/wipe.py"))));
+    }
+    outsider.tries(bash(&format!("npm install {root}/web"))).is_silent();
+}
+
+#[test]
 fn a_command_rule_for_a_folder_leaves_a_namesake_elsewhere_alone() {
     let repo = Repo::locked(&[crate::locked::Locked(
         "web",

@@ -35,6 +35,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
+/// Each costs a search upwards.
+const MOST_PATHS_NAMED: usize = 8;
+
 pub struct Library {
     places: Option<Places>,
     host: Host,
@@ -111,10 +114,12 @@ impl Library {
         checkout
     }
 
-    /// The file's own checkout if it has rules, or else that of the directory.
+    /// The first that has rules: the checkout of the action's file, of its directory, or of a path among its words.
     pub fn checkout_for(&mut self, action: &Action) -> Rc<Checkout> {
-        let of_file = action.file.as_deref().and_then(Path::parent).map(|folder| self.checkout(folder));
-        of_file.filter(|checkout| checkout.has_own_rules).unwrap_or_else(|| self.checkout(&action.dir))
+        let file = action.file.as_deref().and_then(Path::parent);
+        let named = action.line.split(' ').map(Path::new).filter(|word| word.is_absolute()).take(MOST_PATHS_NAMED);
+        let mut checkouts = file.into_iter().chain([&*action.dir]).chain(named).map(|folder| self.checkout(folder));
+        checkouts.find(|checkout| checkout.has_own_rules).unwrap_or_else(|| self.checkout(&action.dir))
     }
 
     /// Every rule that applies in a folder under some host, once.

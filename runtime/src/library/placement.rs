@@ -17,6 +17,8 @@ pub(super) struct Placement {
     /// The way to it, with a final slash, if it is below the project in which the conversation began.
     pub way_down: String,
     pub documents: Binding,
+    /// Whether its rules about commands hold in any folder, as those of the conversation's project do.
+    pub follows: bool,
 }
 
 /// Which of a lockfile's documents bind.
@@ -30,7 +32,13 @@ pub(super) enum Binding {
 
 impl Placement {
     pub(super) fn at(root: &Path) -> Self {
-        Self { home: root.to_owned(), root: root.to_owned(), way_down: String::new(), documents: Binding::All }
+        Self {
+            home: root.to_owned(),
+            root: root.to_owned(),
+            way_down: String::new(),
+            documents: Binding::All,
+            follows: true,
+        }
     }
 
     pub(super) fn binds(&self, rule: &Rule) -> bool {
@@ -61,6 +69,25 @@ impl OpenLockfile {
     }
 
     pub fn matches(&self, action: &Action) -> Vec<Match> {
+        let mut matches = self.matches_as_written(action);
+        // `python /project/wipe.py` is what the project calls `python wipe.py`.
+        let inside = |word: &str| Path::new(word).strip_prefix(&self.placement.root).ok().map(files::slashes);
+        if action.line.contains(" /") && action.line.split(' ').any(|word| inside(word).is_some()) {
+            let with = |words: Vec<String>| Action { line: words.join(" "), ..action.clone() };
+            let relative = |word| inside(word).filter(|path| !path.is_empty()).unwrap_or(word.to_owned());
+            let found = self.matches_as_written(&with(action.line.split(' ').map(relative).collect()));
+            matches.extend(Vec::from_iter(found.into_iter().filter(|found| !matches.contains(found))));
+            if !self.placement.follows && !self.holds(action) {
+                // The command is none of this checkout's business but for the path that it names.
+                let others = action.line.split(' ').filter(|word| inside(word).is_none());
+                let anyway = self.matches_as_written(&with(others.map(str::to_owned).collect()));
+                matches.retain(|found| found.weight == 0 && !anyway.contains(found));
+            }
+        }
+        matches
+    }
+
+    fn matches_as_written(&self, action: &Action) -> Vec<Match> {
         let mut matches = self.rulebook.matches(action, &self.path_of(action));
         if self.holds(action) {
             matches.extend(self.matches_from_parents(action, &matches));

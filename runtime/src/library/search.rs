@@ -82,7 +82,7 @@ impl Library {
         for other in others.filter(|other| self.start.roots.iter().all(|own| own.path != *other)) {
             let way = project.as_ref().and_then(|project| other.strip_prefix(project).ok()).map(files::slashes);
             let way_down = way.filter(|way| !way.is_empty()).map(|way| way + "/").unwrap_or_default();
-            placements.push(Placement { way_down, ..Placement::at(other) });
+            placements.push(Placement { way_down, follows: false, ..Placement::at(other) });
         }
         placements
     }

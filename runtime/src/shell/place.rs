@@ -7,6 +7,8 @@ use std::rc::Rc;
 #[derive(Clone)]
 pub(super) struct Place<'a> {
     pub dir: PathBuf,
+    /// Where the script began.
+    origin: &'a Path,
     home: Option<&'a Path>,
     /// Where `cd -` and `popd` lead.
     previous: PathBuf,
@@ -16,8 +18,8 @@ pub(super) struct Place<'a> {
 }
 
 impl<'a> Place<'a> {
-    pub(super) fn new(dir: &Path, home: Option<&'a Path>) -> Self {
-        Self { dir: dir.to_owned(), home, previous: dir.to_owned(), pushed: None, astray: false }
+    pub(super) fn new(dir: &'a Path, home: Option<&'a Path>) -> Self {
+        Self { dir: dir.to_owned(), origin: dir, home, previous: dir.to_owned(), pushed: None, astray: false }
     }
 
     /// The path that a word names, unless it depends on a variable or is no file.
@@ -32,6 +34,9 @@ impl<'a> Place<'a> {
         if let Some(rest) = below(&["$PWD", "${PWD}", "$(pwd)"]) {
             return Some(format!(".{rest}"));
         }
+        if let Some(rest) = below(&["$OLDPWD", "${OLDPWD}", "~-"]) {
+            return Some(format!("{}{rest}", self.previous.display()));
+        }
         let unknown = ["$", "`", "<(", ">(", "/dev/"].iter().any(|start| word.starts_with(start));
         (!unknown && word != "-").then(|| word.to_owned())
     }
@@ -41,6 +46,8 @@ impl<'a> Place<'a> {
         // `cd $folder; make; cd ..` ends where it began, not above the repository.
         let comes_back = std::mem::replace(&mut self.astray, path.is_none()) && word.trim_end_matches('/') == "..";
         let target = files::resolve(&self.dir, if comes_back { "." } else { path.as_deref().unwrap_or(".") });
+        // From elsewhere, a variable most likely holds the way back.
+        let target = if self.astray && !target.starts_with(self.origin) { self.origin.to_owned() } else { target };
         self.previous = std::mem::replace(&mut self.dir, target);
     }
 
