@@ -1,5 +1,10 @@
 //! Turns the data files into code, which costs the hook nothing at start-up.
 
+#[path = "build/delimiter.rs"]
+mod delimiter;
+#[path = "build/syntax.rs"]
+mod syntax;
+
 use std::error::Error;
 use std::fmt::Write;
 use std::hash::{DefaultHasher, Hasher};
@@ -15,6 +20,7 @@ fn main() -> Result<(), Box<dyn Error>> {
 
     let out = env::var("OUT_DIR")?;
     fs::write(Path::new(&out).join("approaches.rs"), approaches()?)?;
+    fs::write(Path::new(&out).join("syntax.rs"), syntax::tables()?)?;
     Ok(fs::write(Path::new(&out).join("programs.rs"), programs()?)?)
 }
 

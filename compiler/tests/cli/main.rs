@@ -3,6 +3,7 @@
 
 mod approaches;
 mod cases;
+mod code;
 mod compiled;
 mod config;
 mod corpus;

@@ -1,11 +1,12 @@
 //! The bans that a diff can show to be broken, and the hook's matcher over them.
 
-use super::lines::{self, Hunk};
+use super::lines::{self, Hunk, Piece};
 use super::{Finding, Status};
 use crate::knowledge::{Knowledge, Meaning, Trait, Word, lower};
 use crate::pipeline::lock;
 use anyhow::Result;
-use nunchi_runtime::action::Action;
+use nunchi_runtime::action::{Action, Extent};
+use nunchi_runtime::code::{self, Context};
 use nunchi_runtime::lockfile::{Kind, Lockfile, Role, Rule, Strength, Trigger};
 use nunchi_runtime::rulebook::{Effect, RuleRef, Rulebook};
 use nunchi_runtime::{pattern, shell};
@@ -62,18 +63,19 @@ impl Bans {
 
     /// The rules that fire on a hunk, each with its lines. One that fires without any text has none.
     fn in_hunk(&self, blank: &Action, path: &str, hunk: &Hunk, most: usize) -> Vec<Finding> {
-        let fired = |added: &str, removed: &str| {
-            self.fired(&Action { text: added.to_owned(), removed: removed.to_owned(), ..blank.clone() }, path)
+        let fired = |Piece { text, code }| {
+            let context = Context::Lexed(code);
+            self.fired(&Action { text: text.added, removed: text.removed, context, ..blank.clone() }, path)
         };
         let mut findings = Vec::new();
-        for rule in fired(&hunk.added.join("\n"), &hunk.removed) {
-            if fired("", "").contains(&rule) {
+        for rule in fired(hunk.piece(0..hunk.lines.len())) {
+            if fired(Piece::default()).contains(&rule) {
                 continue;
             }
-            let culprits = hunk.culprits(|added, removed| fired(added, removed).contains(&rule));
+            let culprits = hunk.culprits(|piece| fired(piece).contains(&rule));
             findings.extend(culprits.take(most).map(|at| Finding {
                 line: Some(hunk.start + at + 1),
-                excerpt: Some(hunk.added[at].trim().chars().take(EXCERPT_CHARACTERS).collect()),
+                excerpt: Some(hunk.lines[at].trim().chars().take(EXCERPT_CHARACTERS).collect()),
                 ..Finding::of(&self.rules[&rule])
             }));
         }
@@ -92,7 +94,9 @@ impl Bans {
     /// At most `most` lines for each rule and hunk.
     pub fn on_lines(&self, path: &str, is_new: bool, old: &str, new: &str, most: usize) -> Vec<Finding> {
         let write = on_file(Kind::Write, path, is_new);
-        let findings = lines::hunks(old, new).into_iter().flat_map(|hunk| self.in_hunk(&write, path, &hunk, most));
+        let [old_code, new_code] = code::of_versions(path, old, new);
+        let hunks = lines::hunks([old, new], [&old_code, &new_code]);
+        let findings = hunks.into_iter().flat_map(|hunk| self.in_hunk(&write, path, &hunk, most));
         findings.map(|finding| Finding { path: Some(path.to_owned()), ..finding }).collect()
     }
 
@@ -102,15 +106,15 @@ impl Bans {
 
     pub fn on_message(&self, commit: &str, message: &str) -> Vec<Finding> {
         let command = Action { line: format!("git commit -m {}", shell::MASK), ..Action::default() };
-        let hunk = Hunk { start: 0, added: message.lines().collect(), removed: String::new() };
+        let hunks = lines::hunks(["", message], ["", message]);
         let whole = self.on_whole(&command, "", message.trim()).into_iter().map(Finding::of);
-        let findings = whole.chain(self.in_hunk(&command, "", &hunk, usize::MAX));
+        let findings = whole.chain(hunks.iter().flat_map(|hunk| self.in_hunk(&command, "", hunk, usize::MAX)));
         findings.map(|finding| Finding { commit: Some(commit.to_owned()), ..finding }).collect()
     }
 }
 
 fn on_file(kind: Kind, path: &str, new: bool) -> Action {
-    Action { file: Some(path.into()), new, ..Action::new(kind, Path::new("")) }
+    Action { file: Some(path.into()), new, extent: Extent::Whole, ..Action::new(kind, Path::new("")) }
 }
 
 /// A generated file is meant to change. The ban is on changing it by hand, and a diff does not show whose hand it was.

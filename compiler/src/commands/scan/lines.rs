@@ -1,8 +1,10 @@
 //! The lines that a change adds, and which of them make a rule fire.
 
+use nunchi_runtime::code::Change;
 use similar::{Algorithm, DiffTag, capture_diff_slices_deadline};
 use std::borrow::Cow;
 use std::collections::HashMap;
+use std::ops::Range;
 use std::time::{Duration, Instant};
 
 /// Past this the hunks get coarser. Which lines count as added does not depend on it.
@@ -12,9 +14,30 @@ const DIFF_TIME: Duration = Duration::from_secs(2);
 pub struct Hunk<'a> {
     /// Counted from zero.
     pub start: usize,
-    /// A line that was only moved or indented is blank here.
-    pub added: Vec<&'a str>,
-    pub removed: String,
+    pub lines: Vec<&'a str>,
+    text: Difference<'a>,
+    code: Difference<'a>,
+}
+
+/// A line that was only moved or indented is blank here.
+struct Difference<'a> {
+    added: Vec<&'a str>,
+    removed: String,
+}
+
+/// A run of a hunk's lines, as it is written and as code.
+#[derive(Default)]
+pub struct Piece {
+    pub text: Change,
+    pub code: Change,
+}
+
+/// The lines of a file before and after.
+struct Versions<'a> {
+    old: Vec<&'a str>,
+    new: Vec<&'a str>,
+    /// How much more often each line occurs than it did.
+    gained: HashMap<&'a str, isize>,
 }
 
 /// Nothing for a binary file.
@@ -23,36 +46,61 @@ pub fn text(bytes: &[u8]) -> Cow<'_, str> {
     if text.contains('\0') { Cow::default() } else { text }
 }
 
-pub fn hunks<'a>(old: &'a str, new: &'a str) -> Vec<Hunk<'a>> {
-    let [old, new]: [Vec<&str>; 2] = [old, new].map(|text| text.lines().collect());
-    let [before, after]: [Vec<&str>; 2] = [&old, &new].map(|lines| lines.iter().map(|line| line.trim()).collect());
-    let mut gained: HashMap<&str, isize> = HashMap::new();
-    for (lines, step) in [(&before, -1), (&after, 1)] {
-        lines.iter().for_each(|line| *gained.entry(line).or_default() += step);
-    }
-    let changed = |lines: &[&'a str], sign: isize| -> Vec<&'a str> {
-        lines.iter().map(|line| if gained[line.trim()].signum() == sign { *line } else { "" }).collect()
+/// Each pair is a file before and after. A line that stays has changed too if it has become code.
+pub fn hunks<'a>(text: [&'a str; 2], code: [&'a str; 2]) -> Vec<Hunk<'a>> {
+    let (text, code) = (Versions::new(text), Versions::new(code));
+    let both = |text: &[&'a str], code: &[&'a str]| -> Vec<_> {
+        text.iter().zip(code).map(|(text, code)| (text.trim(), code.trim())).collect()
     };
+    let (before, after) = (both(&text.old, &code.old), both(&text.new, &code.new));
     capture_diff_slices_deadline(Algorithm::Myers, &before, &after, Some(Instant::now() + DIFF_TIME))
         .into_iter()
         .filter(|step| matches!(step.tag(), DiffTag::Insert | DiffTag::Replace))
         .map(|step| Hunk {
             start: step.new_range().start,
-            added: changed(&new[step.new_range()], 1),
-            removed: changed(&old[step.old_range()], -1).join("\n"),
+            lines: text.new[step.new_range()].to_vec(),
+            text: text.difference(step.old_range(), step.new_range()),
+            code: code.difference(step.old_range(), step.new_range()),
         })
         .collect()
 }
 
+impl<'a> Versions<'a> {
+    fn new(texts: [&'a str; 2]) -> Self {
+        let [old, new]: [Vec<&str>; 2] = texts.map(|text| text.lines().collect());
+        let mut gained = HashMap::new();
+        for (lines, step) in [(&old, -1), (&new, 1)] {
+            lines.iter().for_each(|line| *gained.entry(line.trim()).or_default() += step);
+        }
+        Self { old, new, gained }
+    }
+
+    fn difference(&self, old: Range<usize>, new: Range<usize>) -> Difference<'a> {
+        let changed = |lines: &[&'a str], sign: isize| -> Vec<&'a str> {
+            lines.iter().map(|line| if self.gained[line.trim()].signum() == sign { *line } else { "" }).collect()
+        };
+        Difference { added: changed(&self.new[new], 1), removed: changed(&self.old[old], -1).join("\n") }
+    }
+}
+
 impl Hunk<'_> {
-    /// The lines at which `fires(added, removed)` becomes true, by their place in `added`.
+    /// What was removed is set against the first lines only, so that it excuses nothing twice.
+    pub fn piece(&self, lines: Range<usize>) -> Piece {
+        let change = |difference: &Difference| Change {
+            added: difference.added[lines.clone()].join("\n"),
+            removed: if lines.start == 0 { difference.removed.clone() } else { String::new() },
+        };
+        Piece { text: change(&self.text), code: change(&self.code) }
+    }
+
+    /// The lines at which `fires` becomes true, by their place in `lines`.
     ///
     /// The matcher says only whether, so where is found by asking it about ever longer runs of lines.
-    pub fn culprits(&self, fires: impl Fn(&str, &str) -> bool) -> impl Iterator<Item = usize> {
+    pub fn culprits(&self, fires: impl Fn(Piece) -> bool) -> impl Iterator<Item = usize> {
         let mut from = 0;
         std::iter::from_fn(move || {
-            let (rest, removed) = (&self.added[from..], if from == 0 { self.removed.as_str() } else { "" });
-            let fires_within = |length: usize| fires(&rest[..length].join("\n"), removed);
+            let rest = &self.lines[from..];
+            let fires_within = |length: usize| fires(self.piece(from..from + length));
             let (mut clean, mut guilty) = (0, rest.len().min(1));
             while guilty == 0 || !fires_within(guilty) {
                 (clean, guilty) = (guilty < rest.len()).then(|| (guilty, rest.len().min(guilty * 2)))?;
