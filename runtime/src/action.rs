@@ -19,6 +19,7 @@ pub struct Action {
     pub removed: String,
     /// The text before and after a write, with the lines that stay: only those tell code from comment.
     pub revision: Option<Revision>,
+    pub context: crate::code::Context,
     pub dir: PathBuf,
     pub file: Option<PathBuf>,
     pub extent: Extent,

@@ -10,7 +10,7 @@ pub mod action;
 #[forbid(clippy::disallowed_methods)]
 pub mod approach;
 #[forbid(clippy::disallowed_methods)]
-mod code;
+pub mod code;
 #[forbid(clippy::disallowed_methods)]
 pub mod decision;
 #[forbid(clippy::disallowed_methods)]

@@ -1,6 +1,6 @@
 //! From actions to the rules that they fire.
 
-use super::inspect::inspect;
+use super::inspect::Inspector;
 use super::placement::Placement;
 use super::{Checkout, Findings, Hit, Library, Mark, OpenLockfile, Owner, Presence, Reach, guard};
 use crate::action::Action;
@@ -32,6 +32,7 @@ impl Library {
     pub(super) fn match_actions(&mut self, findings: &mut Findings, tense: Tense) {
         let mut lockfiles: Vec<(OpenLockfile, Vec<Placed>)> = Vec::new();
         let mut guarded = None;
+        let mut inspector = Inspector::default();
         for index in 0..findings.actions.len() {
             self.follow_links(&mut findings.actions[index]);
             let checkout = self.checkout_for(&findings.actions[index]);
@@ -39,7 +40,7 @@ impl Library {
             let action = &mut findings.actions[index];
             if tense == Tense::Coming && !checkout.lockfiles.is_empty() {
                 if self.fixed.is_none() && (checkout.watches(action.kind) || guard::compares(action)) {
-                    inspect(action);
+                    inspector.inspect(action);
                 }
                 guarded =
                     guarded.or_else(|| guard::hit(action, index, &checkout.path_of(action), self.places.as_ref()));

@@ -48,7 +48,7 @@ impl Rulebook {
             Field::Line => action.line.as_bytes(),
             Field::Prefix => action.prefix.as_bytes(),
             Field::Text => action.text.as_bytes(),
-            Field::Code => &code.added,
+            Field::Code => code.added.as_bytes(),
         };
         let mut answers = BTreeMap::new();
         let mut holds = |entry: &Entry, (field, sense, pattern): (Field, Sense, Record)| {
@@ -57,14 +57,15 @@ impl Rulebook {
             let written = action.kind == Kind::Write && matches!(field, Field::Text | Field::Code);
             match sense {
                 Sense::Must if found && written && entry.weight == 0 => {
-                    let removed = if field == Field::Code { &code.removed } else { action.removed.as_bytes() };
-                    self.adds(pattern, text_of(field), removed)
+                    let removed = if field == Field::Code { &code.removed } else { &action.removed };
+                    self.adds(pattern, text_of(field), removed.as_bytes())
                 }
                 Sense::Must => found,
                 Sense::MustNot => !found,
             }
         };
-        prefilter::candidates(index, &[&action.name, path, &action.line, &action.prefix, &action.text])
+        let uncovered = code::may_uncover(action, path);
+        prefilter::candidates(index, &[&action.name, path, &action.line, &action.prefix, &action.text, uncovered])
             .into_iter()
             .filter_map(|entry| self.image.get::<Entry>(entry))
             .filter(|entry| {
