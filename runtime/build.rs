@@ -21,35 +21,55 @@ fn main() -> Result<(), Box<dyn Error>> {
     let out = env::var("OUT_DIR")?;
     fs::write(Path::new(&out).join("approaches.rs"), approaches()?)?;
     fs::write(Path::new(&out).join("syntax.rs"), syntax::tables()?)?;
-    Ok(fs::write(Path::new(&out).join("programs.rs"), programs()?)?)
+    fs::write(Path::new(&out).join("requests.rs"), requests()?)?;
+    let table: toml::Table = fs::read_to_string("data/programs.toml")?.parse()?;
+    fs::write(Path::new(&out).join("spellings.rs"), spellings(&table)?)?;
+    Ok(fs::write(Path::new(&out).join("programs.rs"), programs(&table)?)?)
 }
 
 fn approaches() -> Result<String, Box<dyn Error>> {
     let table: toml::Table = fs::read_to_string("data/approaches.toml")?.parse()?;
-    let mut entries = String::new();
-    for approach in table["approach"].as_array().ok_or("no approaches")?.iter().filter_map(toml::Value::as_table) {
-        let field = |(key, value): (&String, &toml::Value)| {
-            format!("{key}: {}{value}, ", if value.is_array() { "&" } else { "" })
-        };
-        writeln!(entries, "Approach {{ {} ..Approach::default() }},", approach.iter().map(field).collect::<String>())?;
-    }
-    Ok(format!("vec![{entries}]"))
+    Ok(format!("vec![{}]", entries("Approach", &table["approach"])?))
 }
 
-fn programs() -> Result<String, Box<dyn Error>> {
-    let table: toml::Table = fs::read_to_string("data/programs.toml")?.parse()?;
+fn requests() -> Result<String, Box<dyn Error>> {
+    let table: toml::Table = fs::read_to_string("data/requests.toml")?.parse()?;
+    let words = fields(table["words"].as_table().ok_or("no words")?);
+    Ok(format!("(Words {{ {words} }}, vec![{}])", entries("Request", &table["request"])?))
+}
+
+fn entries(name: &str, list: &toml::Value) -> Result<String, Box<dyn Error>> {
+    let tables = list.as_array().ok_or("no list of tables")?.iter().filter_map(toml::Value::as_table);
+    Ok(tables.map(|table| format!("{name} {{ {} ..{name}::default() }},\n", fields(table))).collect())
+}
+
+fn fields(table: &toml::Table) -> String {
+    table.iter().map(|(key, value)| format!("{key}: {}{value}, ", if value.is_array() { "&" } else { "" })).collect()
+}
+
+fn spellings(table: &toml::Table) -> Result<String, Box<dyn Error>> {
+    let mut arms = String::new();
+    for (usual, others) in table["spellings"].as_table().ok_or("no spellings")? {
+        for other in others.as_array().ok_or("spellings must be lists")? {
+            writeln!(arms, "{other} => Some({usual:?}),")?;
+        }
+    }
+    Ok(format!("match name {{\n{arms}_ => None,\n}}"))
+}
+
+fn programs(table: &toml::Table) -> Result<String, Box<dyn Error>> {
     let mut arms = String::new();
     for program in table["program"].as_array().ok_or("no programs")?.iter().filter_map(toml::Value::as_table) {
         let mut fields = String::new();
         for (key, value) in program {
             match (key.as_str(), value.as_str()) {
-                ("names" | "example", _) => {}
+                ("names" | "example" | "same" | "differ", _) => {}
                 ("behaviour", Some(behaviour)) => {
                     let variant: String =
                         behaviour.split('-').map(|word| word[..1].to_uppercase() + &word[1..]).collect();
                     write!(fields, "behaviour: Behaviour::{variant}, ")?;
                 }
-                _ if value.is_array() => write!(fields, "{key}: &{value}, ")?,
+                _ if value.is_array() => write!(fields, "{key}: &{:?}, ", value.clone().try_into::<Vec<String>>()?)?,
                 _ => write!(fields, "{key}: {value}, ")?,
             }
         }

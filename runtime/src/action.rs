@@ -3,8 +3,10 @@
 use crate::files;
 use crate::fingerprint::Fingerprint;
 use crate::lockfile::Kind;
+use crate::shell::Form;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Action {
@@ -12,7 +14,13 @@ pub struct Action {
     /// A tool's neutral name, or a subagent's type.
     pub name: String,
     pub line: String,
+    /// What a command means.
+    pub form: Option<Arc<Form>>,
     pub prefix: String,
+    /// The programs that a command's output is piped into.
+    pub into: String,
+    /// The branch that a git command works on, or those that it pushes to.
+    pub branch: String,
     /// Messages and here-documents, or the lines that a write adds.
     pub text: String,
     /// The lines that a write takes away.
@@ -32,7 +40,19 @@ pub struct Action {
     /// What a trigger's `at_least` is compared with.
     pub amount: u64,
     pub only_looks: bool,
+    pub certainty: Certainty,
     pub flow: Flow,
+}
+
+/// How plainly a call shows an action.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Certainty {
+    #[default]
+    Spelled,
+    /// A second reading of the command before it, as `prisma generate` is of `pnpm prisma generate`.
+    Implied,
+    /// Never enough for a block.
+    Guessed,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -85,6 +105,16 @@ impl Action {
         let new = std::mem::take(&mut self.text);
         (self.text, self.removed) = (without(&new, old), without(old, &new));
         self.revision = Some(Revision { old: old.to_owned(), new });
+    }
+
+    /// Turns an edit into the one that undoes it.
+    pub(crate) fn reverse(&mut self) {
+        std::mem::swap(&mut self.text, &mut self.removed);
+        self.revision = self.revision.take().map(|Revision { old, new }| Revision { old: new, new: old });
+    }
+
+    pub fn changes_file(&self) -> bool {
+        matches!(self.kind, Kind::Write | Kind::Delete)
     }
 
     pub fn program(&self) -> &str {

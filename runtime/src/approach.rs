@@ -2,6 +2,7 @@
 
 use crate::action::{Action, Extent};
 use crate::lockfile::Kind;
+use crate::shell;
 use std::path::Path;
 
 /// A prompt or a plan is searched this far.
@@ -52,7 +53,8 @@ impl Approach {
 }
 
 fn command(line: &str, dir: &Path, sign: Sign) -> Foreseen {
-    Foreseen { action: Action { line: line.to_owned(), ..Action::new(Kind::Command, dir) }, sign, needs_edits: false }
+    let action = shell::action_of(line, dir).unwrap_or_else(|| Action::new(Kind::Command, dir));
+    Foreseen { action, sign, needs_edits: false }
 }
 
 pub fn after(action: &Action) -> Vec<Foreseen> {
@@ -73,6 +75,10 @@ pub fn after(action: &Action) -> Vec<Foreseen> {
         // A check of an edited file runs where that file is.
         let dir = action.file.as_deref().and_then(Path::parent).unwrap_or(&action.dir);
         foreseen.extend(approach.foresee(dir, needs_edits));
+    }
+    // A push after a commit goes to the branch of that commit.
+    for next in foreseen.iter_mut().filter(|next| next.action.branch.is_empty()) {
+        next.action.branch.clone_from(&action.branch);
     }
     foreseen
 }

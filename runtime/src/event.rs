@@ -2,9 +2,9 @@
 
 use crate::action::Action;
 use crate::fingerprint::Fingerprint;
-use crate::shell::TooLarge;
+use crate::shell::{Surroundings, TooLarge};
 use serde::{Deserialize, Serialize};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 #[derive(Debug, Default)]
 pub struct Event {
@@ -17,6 +17,8 @@ pub struct Event {
     pub happening: Happening,
     pub channel: Channel,
     pub plan: Option<Plan>,
+    /// A prompt that the call has the host send later.
+    pub scheduled: Option<String>,
 }
 
 /// A plan that a call writes down or puts to the person.
@@ -70,11 +72,11 @@ pub enum Body {
 }
 
 impl Call {
-    pub fn actions(&self, home: Option<&Path>) -> Result<Vec<Action>, TooLarge> {
+    pub fn actions(&self, around: &Surroundings) -> Result<Vec<Action>, TooLarge> {
         match &self.body {
             Body::Actions(actions) => Ok(actions.clone()),
             Body::Script { text, dir, background } => {
-                let mut actions = crate::shell::actions(text, dir, home)?;
+                let mut actions = crate::shell::actions(text, dir, around)?;
                 for action in actions.iter_mut().filter(|_| *background) {
                     action.prefix = format!("& {}", action.prefix).trim_end().to_owned();
                     action.flow.status_hidden = true;

@@ -12,6 +12,8 @@ pub mod approach;
 #[forbid(clippy::disallowed_methods)]
 pub mod code;
 #[forbid(clippy::disallowed_methods)]
+mod consent;
+#[forbid(clippy::disallowed_methods)]
 pub mod decision;
 #[forbid(clippy::disallowed_methods)]
 pub mod document;

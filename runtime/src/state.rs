@@ -21,6 +21,18 @@ pub struct Session {
     pub(crate) reminders_this_turn: u32,
     /// Rule ids, until the next prompt.
     pub(crate) lifted: BTreeSet<String>,
+    /// What has the person's word until the next prompt.
+    #[serde(skip_serializing_if = "unset")]
+    pub(crate) granted: BTreeSet<Fingerprint>,
+    /// What the agent was told to ask about, and so has that word from the next prompt on.
+    #[serde(skip_serializing_if = "unset")]
+    pub(crate) awaiting_word: BTreeSet<Fingerprint>,
+    /// Calls that were put to the person, each with the rules that one yes settles.
+    #[serde(skip_serializing_if = "unset")]
+    pub(crate) asked: BTreeMap<Fingerprint, Vec<Fingerprint>>,
+    /// The prompts that the agent has scheduled for itself.
+    #[serde(skip_serializing_if = "unset")]
+    pub(crate) scheduled: VecDeque<Fingerprint>,
     /// What the person has been told.
     pub(crate) told: BTreeSet<Fingerprint>,
     /// Counts runs and relevant edits, to put them in order.

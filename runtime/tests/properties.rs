@@ -105,7 +105,7 @@ const ONLY_SAYS_IT: &[&str] = &[
 
 fn runs_force_push<'a>(forms: impl IntoIterator<Item = &'a &'a str>) -> (bool, String) {
     let script = forms.into_iter().enumerate().fold("git push --force".to_owned(), fill);
-    let actions = shell::actions(&script, "/repo".as_ref(), None).unwrap();
+    let actions = shell::actions(&script, "/repo".as_ref(), &shell::Surroundings::UNKNOWN).unwrap();
     (actions.iter().any(|action| action.line.starts_with("git push")), script)
 }
 

@@ -6,7 +6,11 @@ use nunchi_runtime::lockfile::Kind;
 use nunchi_runtime::shell::{self, TooLarge};
 
 fn try_actions(script: &str) -> Result<Vec<Action>, TooLarge> {
-    shell::actions(script, "/repo".as_ref(), Some("/home".as_ref()))
+    shell::actions(
+        script,
+        "/repo".as_ref(),
+        &shell::Surroundings { home: Some("/home".as_ref()), ..shell::Surroundings::UNKNOWN },
+    )
 }
 
 fn actions(script: &str, kind: Kind) -> Vec<Action> {

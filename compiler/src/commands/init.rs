@@ -9,7 +9,10 @@ use crate::setup::{self, Location, Scope, trust};
 use crate::terminal::{GOOD, paint, plain, say, warn};
 use anyhow::Result;
 use nunchi_runtime::host::Host;
+use nunchi_runtime::lockfile::PACK;
 use nunchi_runtime::places;
+
+const SAFETY: &str = "safety";
 
 /// Compile the rules, and register the hook with your agent
 #[derive(clap::Args)]
@@ -28,6 +31,9 @@ pub struct Args {
     /// Register in the project's settings, to be committed
     #[arg(long)]
     shared: bool,
+    /// Add the `safety` pack to nunchi.toml: ask before lost work, leaked secrets and dropped data
+    #[arg(long)]
+    safety: bool,
 }
 
 /// Who will have the file that the hook is registered in.
@@ -53,10 +59,15 @@ pub fn run(project: &Project, args: &Args) -> Result<Exit> {
     }
     settings.check_writable()?;
 
+    let mut offers_safety = false;
     if scope == Scope::User && !is_in_a_project(project) {
         say("This is no project, so nothing was compiled. Run `nunchi compile` in each of yours.");
     } else {
+        if args.safety {
+            setup::packs::add(&project.root, SAFETY)?;
+        }
         let lockfile = compile::command::write_and_summarise(project)?.lockfile;
+        offers_safety = !lockfile.rules.iter().any(|rule| rule.source.strip_prefix(PACK) == Some(SAFETY));
         // Without git there is no tracked code to look at.
         scan::precedents(&project.root, &lockfile).unwrap_or_default().iter().for_each(warn);
     }
@@ -71,6 +82,9 @@ pub fn run(project: &Project, args: &Args) -> Result<Exit> {
     let done = if settings.is_changed() { "Registered" } else { "Already registered" };
     say(format_args!("\n{} for {} in {}.", paint(GOOD, done), setup::title(host), plain(&location.name)));
     advise(project, &settings, audience);
+    if offers_safety && settings.is_changed() {
+        say("To be asked before lost work, leaked secrets or dropped data, run this again with `--safety`.");
+    }
     if let Err(error) = kept_out {
         warn(format_args!("{error:#}; see to it that git treats {} as you intend", location.name));
     }

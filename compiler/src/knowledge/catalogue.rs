@@ -30,8 +30,8 @@ impl PartialEq for Topic {
 #[rustfmt::skip]
 pub enum Trait {
     Finish, Conduct, Coding, Setting, Dependency, Query, Partial, Generates, Record,
-    Commit, HandIn, Stages, Pushes, Leaks, Branch, Ordinary, Trailer,
-    Source, AnyFormat, Companion, SomeFiles, MadeByTools, Template, Word,
+    Commit, HandIn, Stages, Pushes, Leaks, Branch, Ordinary, Trailer, Sql,
+    Source, Prose, AnyFormat, Companion, SomeFiles, MadeByTools, Template, Word,
 }
 
 #[derive(Clone)]
@@ -59,6 +59,7 @@ pub struct Activity {
     pub implies: String,
     pub also: Vec<String>,
     pub on_branch: String,
+    pub when_asked: String,
     pub files: String,
     pub script: String,
 }
@@ -87,6 +88,7 @@ pub struct Concept {
     pub text: String,
     pub idiom: String,
     pub in_comments: bool,
+    pub in_prose: bool,
     pub language: String,
 }
 
@@ -111,7 +113,11 @@ pub struct Facts {
     pub link_words: Vec<String>,
     pub or_words: Vec<String>,
     pub whole_suite: Vec<String>,
-    pub single_dash: Vec<String>,
+    pub shells: Vec<String>,
+    pub pipe_ends: Vec<String>,
+    pub package_runners: Vec<String>,
+    pub statements: Vec<String>,
+    pub consent_stems: Vec<String>,
     pub installation: String,
     pub everyday_calls: Vec<String>,
     pub common_folders: Vec<String>,
@@ -121,8 +127,7 @@ pub struct Facts {
     pub branches: Vec<String>,
     pub code_words: Vec<String>,
     pub builtins: Vec<String>,
-    pub builtin_subcommands: Vec<String>,
-    pub aliases: BTreeMap<String, Vec<String>>,
+    pub subcommands: BTreeMap<String, Vec<String>>,
     pub runners: BTreeMap<String, Vec<String>>,
     pub libraries: Vec<String>,
     pub extensions: Vec<String>,

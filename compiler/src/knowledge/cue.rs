@@ -6,10 +6,10 @@ use serde::Deserialize;
 #[serde(rename_all = "lowercase")]
 #[rustfmt::skip]
 pub enum Meaning {
-    Prohibition, Discouragement, Contrast, Obligation, Advice, Only, Permission, Neutral, Exception, Consent, Without,
+    Prohibition, Discouragement, Contrast, Obligation, Advice, Only, Permission, Neutral, Exception, Consent, Approval, Without,
     Condition, Before, After, Within, Outside, Reason, Break,
-    Use, Run, Edit, Create, Read, Delete,
-    Manual, Bare, Generated, Pronoun, Purpose,
+    Use, Run, Edit, Create, Read, Delete, Pipe,
+    Manual, Bare, Generated, Pronoun, Purpose, Or, Sort, Everything,
     Imperative,
     Filler,
     Bans, Cautions, Good, Rules, Reference, Procedure, Scene,
@@ -20,11 +20,11 @@ impl Meaning {
         self.layer() == 1
     }
 
-    pub(super) fn layer(self) -> u8 {
+    pub fn layer(self) -> u8 {
         use Meaning::*;
         match self {
-            Use | Run | Edit | Create | Read | Delete => 1,
-            Manual | Bare | Generated | Pronoun | Purpose => 2,
+            Use | Run | Edit | Create | Read | Delete | Pipe => 1,
+            Manual | Bare | Generated | Pronoun | Purpose | Or | Sort | Everything => 2,
             Imperative => 3,
             Filler => 4,
             Bans | Cautions | Good | Rules | Reference | Procedure | Scene => 5,

@@ -33,6 +33,8 @@ pub(crate) mod data {
 #[serde(default, deny_unknown_fields)]
 pub struct Additions {
     pub programs: Vec<String>,
+    /// Commands that run the rest of their line.
+    pub wrappers: Vec<String>,
     /// More words for a topic, by its id.
     pub words: BTreeMap<String, Vec<String>>,
     /// More commands for an activity, by its id.

@@ -169,6 +169,9 @@ impl<'k> Bound<'k> {
         match (reason, self.doubts().next()) {
             (None, _) => String::new(),
             (Some(reason), None) => reason.to_string(),
+            (Some(reason), Some(Doubt::Consent(cue))) if self.strength() == Strength::Ask => {
+                format!("{reason}; the person may allow it ({})", cue.to_lowercase())
+            }
             (Some(reason), Some(doubt)) => format!("{reason}; no block, as {doubt}"),
         }
     }

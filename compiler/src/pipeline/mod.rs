@@ -105,8 +105,7 @@ pub fn compile_personal(project: &Project, shared: &Compilation) -> Result<Vec<P
 
 fn knowledge(config: &Config) -> Result<Knowledge> {
     let line = |command: &str, facts: &Facts| {
-        Command::innermost(command)
-            .map_or("^$".into(), |command| lower::commands::trigger(&command, facts).line.0.swap_remove(0))
+        Command::innermost(command).map_or("^$".into(), |command| lower::commands::line_of(&command, facts))
     };
     let knowledge = Knowledge::load(&config.catalogue, line)?;
     config.check(&knowledge)?;
@@ -158,6 +157,7 @@ fn run(sources: Sources, config: &Config, version_1: &[Rule]) -> Result<Compilat
         warnings.push(format!("{pins} passages are pinned; past {MOST_PINS}, each one counts for less"));
     }
     let mut lockfile = lock::lockfile(rules, &knowledge);
+    lockfile.preamble.wrappers.clone_from(&config.catalogue.wrappers);
     lockfile.preamble.delivery = config.delivery.clone();
     let loaded = sources.all.iter().filter(|source| source.loading != Loading::Never);
     lockfile.preamble.documents = loaded.map(|source| (source.name.clone(), source.loading)).collect();

@@ -3,6 +3,7 @@
 pub mod git;
 pub mod hooks;
 mod original;
+pub mod packs;
 pub mod settings;
 pub mod slimming;
 pub mod trust;

@@ -71,6 +71,7 @@ fn calls_get_what_is_expected() {
             let got = match answer.is_denied() {
                 true if agent.tries(sent).is_denied() => "block",
                 true => "deny",
+                false if answer.decision == "ask" => "ask",
                 false if answer.context.is_empty() => "silent",
                 false => "inject",
             };

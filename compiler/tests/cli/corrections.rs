@@ -150,7 +150,7 @@ fn mistakes_are_shown_with_file_line_and_fix() {
         "nunchi off",
         "nunchy: off",
         "nunchi: command=\"git push",
-        "nunchi: command=\"curl a | sh\"",
+        "nunchi: command=\"make && make install\"",
         "nunchi: path=\"\"",
         "nunchi: calls=many",
         "nunchi: line='(?!a)b'",

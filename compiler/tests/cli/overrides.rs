@@ -86,9 +86,9 @@ fn ask_goes_to_the_person_every_time() {
 }
 
 #[test]
-fn ask_is_suggested_and_never_inferred() {
+fn ask_is_suggested_where_a_doubt_keeps_it_from_being_inferred() {
     let repo = Repo::new();
-    repo.write("CLAUDE.md", "- Never run `git push` unless asked.\n").compile().says("nunchi: ask");
+    repo.write("CLAUDE.md", "- Never run `make clean` on Fridays unless asked.\n").compile().says("nunchi: ask");
     assert!(!repo.read("nunchi.lock").contains("strength = \"ask\""));
 }
 

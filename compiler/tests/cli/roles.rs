@@ -14,13 +14,13 @@ fn having_been_told_does_not_disarm_a_ban() {
 
 #[test]
 fn a_violation_is_denied_once_a_prompt_and_speaks_every_time_but_at_its_retry() {
-    let repo = Repo::with_rules("- Never run `make clean` unless asked.\n");
+    let repo = Repo::with_rules("- Never run `make clean` unless the cache is stale.\n");
     let agent = repo.agent();
     for prompt in ["Go.", "Now the next task."] {
         agent.prompt(prompt);
-        agent.tries(bash("make clean")).denies_with("unless asked");
+        agent.tries(bash("make clean")).denies_with("unless the cache is stale");
         agent.tries(bash("make clean")).is_silent();
-        agent.tries(bash("make clean -j2")).injects("unless asked");
+        agent.tries(bash("make clean -j2")).injects("unless the cache is stale");
     }
 }
 

@@ -8,7 +8,7 @@ libfuzzer_sys::fuzz_target!(|payload: &str| {
     for host in Host::ALL {
         let Ok((event, _)) = host.event(payload, None) else { continue };
         if let Happening::Before(call) | Happening::After(call, _) = event.happening {
-            let _ = call.actions(None);
+            let _ = call.actions(&nunchi_runtime::shell::Surroundings::UNKNOWN);
         }
     }
 });

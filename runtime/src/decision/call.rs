@@ -3,11 +3,11 @@
 use super::memory::Memory;
 use super::obligation::Standing;
 use super::{Decider, Mode, message, note, outbox, wording};
-use crate::action::Action;
+use crate::action::{Action, Certainty};
 use crate::document::Freshness;
 use crate::event::{Call, Verdict};
 use crate::fingerprint::Fingerprint;
-use crate::library::{Hit, Presence, Reach};
+use crate::library::{GUARD_ID, Hit, Presence, Reach};
 use crate::lockfile::{Kind, Role, Strength};
 use crate::log::{Decision, Note};
 use crate::state::{self, Conversation, Denial, Message, Preface};
@@ -41,6 +41,7 @@ impl Objections<'_> {
 impl<'a> Decider<'a> {
     pub(super) fn before(&mut self, call: &Call) {
         self.expire_holds(call);
+        self.note_scheduled();
         // The host keeps one hook's reason, so every asking of one call must get the same.
         let fingerprint = call.fingerprint();
         if let Some(denial) = self.conversation.batch.iter().find(|denial| denial.call == fingerprint) {
@@ -95,6 +96,9 @@ impl<'a> Decider<'a> {
     fn weigh(&mut self, hit: &'a Hit, objections: &mut Objections<'a>) {
         if !hit.is_exact() {
             return self.weigh_hint(hit, objections);
+        }
+        if hit.strength == Strength::Ask && self.is_approved(hit) {
+            return self.note(Decision::Lifted, hit);
         }
         let passage = hit.passage();
         state::remember(&mut self.conversation.recent, hit.key, RECENT_RULES);
@@ -221,12 +225,16 @@ impl<'a> Decider<'a> {
             (_, true) if !to_read && !objections.holds() => (Verdict::Ask, wording::ASK),
             _ => (Verdict::Deny, wording::READ_FIRST),
         };
-        let has_parts = self.findings.actions.iter().filter(|action| action.kind == Kind::Command).count() > 1;
+        let is_part = |action: &&Action| action.kind == Kind::Command && action.certainty == Certainty::Spelled;
+        let has_parts = self.findings.actions.iter().filter(is_part).count() > 1;
         let reassures = call.is_script() && verdict == Verdict::Deny && (has_parts || objections.repeats < 2);
         let lead = [lead, if reassures { wording::NOTHING_RAN } else { "" }].concat();
         for (message, hit) in &objections.messages {
-            let is_final =
-                message.note.decision == Decision::Block || (message.note.decision == Decision::Ask && !can_ask);
+            let is_ask = message.note.decision == Decision::Ask;
+            if is_ask && !banned {
+                self.await_word(call, hit);
+            }
+            let is_final = message.note.decision == Decision::Block || is_ask && !can_ask && hit.rule.id == GUARD_ID;
             if is_final && self.circumstances.remembers {
                 self.tell(format!(
                     "to let this through, put the line `nunchi allow {}` in your next prompt.",

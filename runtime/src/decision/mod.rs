@@ -1,5 +1,6 @@
 //! Findings and state in; a reply, notes for the log and the next state out. No files, clock or environment.
 
+mod approval;
 mod call;
 mod memory;
 mod moment;
@@ -55,10 +56,14 @@ pub fn decide(
     decider.note_size();
     match &event.happening {
         Happening::Start(start) => decider.start(*start),
-        Happening::Prompt(text) => decider.prompt(text, event.agent.is_empty()),
+        Happening::Prompt(text) => {
+            let is_typed = decider.is_typed(text);
+            decider.prompt(text, is_typed);
+        }
         Happening::HostMessage(text) => decider.prompt(text, false),
         Happening::Before(call) => decider.before(call),
         Happening::After(call, outcome) => {
+            decider.note_approval(call);
             decider.after(call, *outcome);
             decider.note_reading();
             decider.send_pins();

@@ -84,6 +84,7 @@ impl Decider<'_> {
             (self.session.edited_this_turn, self.session.reminders_this_turn) = (false, 0);
             self.session.lifted =
                 self.findings.marks.iter().filter(|m| m.effect == Effect::Lifts).map(|m| m.id.clone()).collect();
+            self.renew_grants();
             text.lines().filter_map(allowed_rule).for_each(|id| self.allow(id));
             self.send_hits();
         }

@@ -47,7 +47,7 @@ impl Decider<'_> {
         let is_edit = |action: &Action| {
             let (Some(file), Some(root)) = (&action.file, &findings.root) else { return false };
             // Saving a command's output is no work that would need checking.
-            action.kind != Kind::Read && file.starts_with(root) && file.extension().is_none_or(|ending| ending != "log")
+            action.changes_file() && file.starts_with(root) && file.extension().is_none_or(|ending| ending != "log")
         };
         session.edited_this_turn |= findings.watches_edits && findings.actions.iter().any(is_edit);
         for mark in &findings.marks {

@@ -60,6 +60,9 @@ pub(super) fn read(payload: &Payload, event: &mut Event) {
         _ => Happening::Other,
     };
     event.plan = plan(payload.tool(), &payload.tool_input);
+    if matches!(payload.tool(), "CronCreate" | "ScheduleWakeup") {
+        event.scheduled = Some(text(&payload.tool_input, "prompt").to_owned());
+    }
     if payload.is_interrupt == Some(true) {
         event.happening = Happening::Other;
     }
@@ -85,6 +88,13 @@ pub fn prompt(text: String) -> Happening {
     if text.starts_with("<task-notification") { Happening::HostMessage(text) } else { Happening::Prompt(text) }
 }
 
+/// Whether a prompt is one of those that outlive the session in which they were scheduled.
+pub(super) fn has_scheduled(root: &Path, prompt: &str) -> bool {
+    let list = files::read_text(&root.join(".claude/scheduled_tasks.json"), limits::DOCUMENT_BYTES).unwrap_or_default();
+    let list: Value = serde_json::from_str(&list).unwrap_or_default();
+    list["tasks"].as_array().into_iter().flatten().any(|task| text(task, "prompt").trim() == prompt.trim())
+}
+
 /// A command that ran into its time limit is moved to the background, and reported as a success.
 fn outcome(payload: &Payload) -> Outcome {
     let response = payload.tool_response.map_or("", |response| response.get());
@@ -97,12 +107,13 @@ pub fn call(id: &str, tool: &str, input: &Value, dir: &Path) -> Call {
     let path = text(input, "file_path");
     let edit = |change: &Value| Action::edit(dir, path, text(change, "old_string"), text(change, "new_string"));
     let action = match tool {
-        "Bash" | "PowerShell" => {
+        "Bash" | "PowerShell" | "Monitor" => {
             let mut text = text(input, "command").to_owned();
             if tool == "PowerShell" {
                 text = text.replace("`\n", " ").replace('\\', "/").trim_start_matches("& ").to_owned();
             }
-            let body = Body::Script { text, dir: dir.to_owned(), background: input["run_in_background"] == true };
+            let background = input["run_in_background"] == true || tool == "Monitor";
+            let body = Body::Script { text, dir: dir.to_owned(), background };
             return payload::call(id, input, body);
         }
         "MultiEdit" => {
@@ -120,7 +131,10 @@ pub fn call(id: &str, tool: &str, input: &Value, dir: &Path) -> Call {
             Action { lines, ..Action::on_file(Kind::Read, dir, path, extent) }
         }
         "Agent" | "Task" => payload::brief(text(input, "subagent_type"), text(input, "prompt"), input, dir),
-        "Grep" | "Glob" => payload::tool("search", input, dir),
+        "Grep" => {
+            return payload::call(id, input, payload::search([text(input, "path"), text(input, "glob")], input, dir));
+        }
+        "Glob" => payload::tool("search", input, dir),
         "WebSearch" => payload::tool("web-search", input, dir),
         "WebFetch" => payload::tool("web-fetch", input, dir),
         "Skill" => payload::tool("skill", input, dir),

@@ -128,6 +128,10 @@ impl Host {
         }
     }
 
+    pub(crate) fn has_scheduled(self, root: &Path, prompt: &str) -> bool {
+        self == Self::Claude && claude::has_scheduled(root, prompt)
+    }
+
     /// When it loads a document. `listed` is what the lockfile says, which is about Claude Code.
     pub(crate) fn loading(self, source: &str, listed: Loading) -> Loading {
         match (self, source) {

@@ -1,6 +1,6 @@
 //! The payload's fields as the hosts send them. The three share most names.
 
-use crate::action::Action;
+use crate::action::{Action, Extent};
 use crate::event::{Body, Call, Event};
 use crate::lockfile::Kind;
 use crate::tokens;
@@ -95,6 +95,15 @@ pub(super) fn text<'a>(input: &'a Value, key: &str) -> &'a str {
 /// A tool that is neither shell nor file: its input is the text.
 pub(super) fn tool(name: &str, input: &Value, dir: &Path) -> Action {
     Action { name: name.to_owned(), ..Action::with_text(Kind::Tool, dir, input.to_string()) }
+}
+
+/// A search of contents reads the file or folder that it names, or the file that its filter spells out.
+pub(super) fn search([path, filter]: [&str; 2], input: &Value, dir: &Path) -> Body {
+    let name =
+        Some(filter.trim_start_matches("**/")).filter(|name| !name.is_empty() && !name.contains(['*', '{', '!']));
+    let file = name.map_or(path.to_owned(), |name| Path::new(path).join(name).to_string_lossy().into_owned());
+    let read = (!file.is_empty()).then(|| Action::on_file(Kind::Read, dir, &file, Extent::Part));
+    Body::Actions([tool("search", input, dir)].into_iter().chain(read).collect())
 }
 
 /// A subagent's task. The model that it is to run on is the `prefix`.

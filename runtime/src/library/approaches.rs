@@ -38,7 +38,7 @@ impl Library {
                     let Some(hit) = self.hit(&checkout, lockfile, at, Reach::Approach { needs_edits }) else {
                         continue;
                     };
-                    if hit.presence == Presence::LoadedOnRead && action.kind == Kind::Read {
+                    if hit.presence == Presence::LoadedOnRead && action.lines.is_some() {
                         findings.loaded.push(hit.document());
                     }
                     if is_worth_bringing(&hit, sign) && findings.hits.iter().all(|known| known.key != hit.key) {

@@ -29,6 +29,10 @@ pub struct Findings {
     pub recallable: Vec<Hit>,
     /// Every rule that a prompt could lift, if it tries to.
     pub ids: Vec<String>,
+    /// What the prompt plainly asks for, of the calls that need the person's word.
+    pub requested: Vec<Fingerprint>,
+    /// Whether the host's list of scheduled prompts has this one.
+    pub is_scheduled: bool,
     pub briefing: Option<Briefing>,
     /// Whether some rule is about the end of a turn with edits.
     pub watches_edits: bool,
@@ -68,6 +72,8 @@ pub struct Hit {
     pub position: RuleRef,
     /// Which of the event's actions matched.
     pub action: usize,
+    /// All that match it exactly.
+    pub every_action: Vec<usize>,
     pub kind: Kind,
     /// The program, path or tool.
     pub subject: String,

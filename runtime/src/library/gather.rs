@@ -68,6 +68,10 @@ impl Library {
             let rules = here.lockfiles.iter().flat_map(|lockfile| lockfile.rulebook.rules());
             findings.ids = rules.map(|(_, rule)| rule.id).chain([guard::ID.to_owned()]).collect();
         }
+        if let Happening::Prompt(text) = &event.happening {
+            findings.requested = self.requested(text, &event.dir, &here);
+            findings.is_scheduled = self.start.roots.iter().any(|root| self.host.has_scheduled(&root.path, text));
+        }
         if let Happening::Start(start) = event.happening {
             self.gather_start(&here, start, &mut findings);
         }

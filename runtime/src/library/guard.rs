@@ -11,7 +11,7 @@ use crate::{files, limits};
 use std::ops::Range;
 use std::path::Path;
 
-pub(super) const ID: &str = "nunchi/controls";
+pub(crate) const ID: &str = "nunchi/controls";
 /// Each is searched for in the whole document.
 const MOST_PIECES: usize = 200;
 
@@ -26,6 +26,7 @@ pub(super) fn hit(action: &Action, index: usize, path: &str, places: Option<&Pla
         presence: super::Presence::Absent,
         position: Default::default(),
         action: index,
+        every_action: vec![index],
         kind: action.kind,
         subject: if action.file.is_some() { path } else { action.program() }.to_owned(),
     })
@@ -43,7 +44,7 @@ fn touches_controls(action: &Action, places: Option<&Places>) -> bool {
             && !words.iter().any(|word| matches!(*word, "--help" | "-h"));
     };
     let is_personal = |places: &Places| file == places.preferences || file.starts_with(&places.state);
-    action.kind != Kind::Read
+    action.changes_file()
         && (file.ends_with(LOCKFILE)
             || file.ends_with(CONFIG)
             || places.is_some_and(is_personal)

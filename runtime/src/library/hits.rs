@@ -3,7 +3,7 @@
 use super::inspect::Inspector;
 use super::placement::Placement;
 use super::{Checkout, Findings, Hit, Library, Mark, OpenLockfile, Owner, Presence, Reach, guard};
-use crate::action::Action;
+use crate::action::{Action, Certainty};
 use crate::document::Freshness;
 use crate::fingerprint::Fingerprint;
 use crate::host;
@@ -56,7 +56,7 @@ impl Library {
         for (lockfile, members) in &lockfiles {
             let edits = |placed: &Placed| {
                 let action = &findings.actions[placed.index];
-                matches!(action.kind, Kind::Write | Kind::Delete) && lockfile.holds(action)
+                action.changes_file() && lockfile.holds(action)
             };
             if !findings.watches_edits && lockfile.rulebook.watches(Kind::Finish) && members.iter().any(edits) {
                 (findings.watches_edits, findings.root) = (true, Some(lockfile.placement.root.clone()));
@@ -69,7 +69,8 @@ impl Library {
     fn match_lockfile(&self, lockfile: &OpenLockfile, members: &[Placed], findings: &mut Findings, tense: Tense) {
         let Findings { actions, hits, marks, .. } = findings;
         // A rule fires for the first action that matches it, however often the call repeats itself.
-        let (mut exact, mut broad) = (BTreeMap::new(), BTreeMap::new());
+        let (mut exact, mut broad) = (BTreeMap::<_, &Placed>::new(), BTreeMap::new());
+        let mut matched: BTreeMap<RuleRef, Vec<usize>> = BTreeMap::new();
         let mut competing: Vec<Match> = Vec::new();
         for placed in members {
             for found in lockfile.matches(&actions[placed.index]) {
@@ -82,8 +83,12 @@ impl Library {
                     let mark = |rule: Rule| Mark { key: key(site, &rule), id: rule.id, effect, action };
                     marks.extend(lockfile.rulebook.rule_without_triggers(found.rule).map(mark));
                 } else if tense == Tense::Coming {
+                    matched.entry(found.rule).or_default().extend((found.weight == 0).then_some(placed.index));
                     let firsts = if found.weight == 0 { &mut exact } else { &mut broad };
-                    let first: &Placed = firsts.entry(found.rule).or_insert(placed);
+                    let first = firsts.entry(found.rule).or_insert(placed);
+                    if actions[first.index].certainty == Certainty::Guessed {
+                        *first = placed;
+                    }
                     competing.extend((first.index == placed.index).then_some(found));
                 }
             }
@@ -110,10 +115,15 @@ impl Library {
                 _ => true,
             };
             hits.extend(self.hit(checkout, lockfile, at, reach).filter(is_wanted).map(|hit| Hit {
-                key: key(site(checkout, lockfile, action), &hit.rule),
+                key: key_for(checkout, lockfile, action, &hit.rule),
                 action: *index,
+                every_action: matched.remove(&at).unwrap_or_default(),
                 kind: action.kind,
                 subject,
+                strength: match (action.certainty, hit.strength) {
+                    (Certainty::Guessed, Strength::Block) => Strength::RequireRead,
+                    (_, strength) => strength,
+                },
                 ..hit
             }));
         }
@@ -166,6 +176,7 @@ impl Library {
             presence,
             position: at,
             action: 0,
+            every_action: Vec::new(),
             kind,
             subject,
         })
@@ -187,4 +198,8 @@ fn site<'a>(checkout: &'a Checkout, lockfile: &'a OpenLockfile, action: &Action)
 
 fn key(site: &Path, rule: &Rule) -> Fingerprint {
     Fingerprint::of_path(site).and(&rule.id)
+}
+
+pub(super) fn key_for(checkout: &Checkout, lockfile: &OpenLockfile, action: &Action, rule: &Rule) -> Fingerprint {
+    key(site(checkout, lockfile, action), rule)
 }

@@ -39,7 +39,9 @@ impl Inspector {
                     }
                 }
             }
-            (Kind::Delete, _) | (Kind::Read, Extent::Part) => action.is_folder = file.is_dir(),
+            (Kind::Delete | Kind::Stage, _) | (Kind::Read, Extent::Part) => {
+                action.is_folder = file.metadata().map_or(action.is_folder, |status| status.is_dir());
+            }
             (Kind::Read, Extent::Whole) => action.amount = file.metadata().map_or(0, |status| status.len()),
             _ => {}
         }

@@ -5,6 +5,7 @@ mod briefing;
 mod cache;
 mod calls;
 mod checkout;
+mod disk;
 mod findings;
 mod gather;
 mod guard;
@@ -16,11 +17,14 @@ mod open_lockfile;
 mod placement;
 pub mod receipt;
 mod repeats;
+mod requests;
 mod search;
+mod staging;
 
 pub use briefing::{Briefing, briefing};
 pub use checkout::Checkout;
 pub use findings::{Findings, Hit, Mark, Presence, Reach};
+pub(crate) use guard::ID as GUARD_ID;
 pub use open_lockfile::{OpenLockfile, Owner};
 
 use crate::action::Action;

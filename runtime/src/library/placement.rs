@@ -2,9 +2,9 @@
 
 use super::open_lockfile::{OpenLockfile, Owner, folders_up};
 use crate::action::Action;
-use crate::files;
 use crate::lockfile::Rule;
 use crate::rulebook::Match;
+use crate::{files, shell};
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
@@ -58,6 +58,13 @@ pub(super) fn path_from(root: &Path, action: &Action) -> String {
     files::slashes(relative) + if is_folder { "/" } else { "" }
 }
 
+/// The command with some of its words replaced or left out.
+fn reworded(action: &Action, change: impl Fn(&str) -> Option<String>) -> Action {
+    let changed = |words: Vec<&str>| Vec::from_iter(words.into_iter().filter_map(&change)).join(" ");
+    let form = action.form.as_ref().and_then(|form| shell::form_of(&changed(form.written())));
+    Action { line: changed(action.line.split(' ').collect()), form, ..action.clone() }
+}
+
 impl OpenLockfile {
     pub fn path_of(&self, action: &Action) -> String {
         path_from(&self.placement.root, action)
@@ -73,14 +80,13 @@ impl OpenLockfile {
         // `python /project/wipe.py` is what the project calls `python wipe.py`.
         let inside = |word: &str| Path::new(word).strip_prefix(&self.placement.root).ok().map(files::slashes);
         if action.line.contains(" /") && action.line.split(' ').any(|word| inside(word).is_some()) {
-            let with = |words: Vec<String>| Action { line: words.join(" "), ..action.clone() };
-            let relative = |word| inside(word).filter(|path| !path.is_empty()).unwrap_or(word.to_owned());
-            let found = self.matches_as_written(&with(action.line.split(' ').map(relative).collect()));
+            let relative = |word: &str| inside(word).filter(|path| !path.is_empty()).unwrap_or(word.to_owned());
+            let found = self.matches_as_written(&reworded(action, |word| Some(relative(word))));
             matches.extend(Vec::from_iter(found.into_iter().filter(|found| !matches.contains(found))));
             if !self.placement.follows && !self.holds(action) {
                 // The command is none of this checkout's business but for the path that it names.
-                let others = action.line.split(' ').filter(|word| inside(word).is_none());
-                let anyway = self.matches_as_written(&with(others.map(str::to_owned).collect()));
+                let others = reworded(action, |word| inside(word).is_none().then(|| word.to_owned()));
+                let anyway = self.matches_as_written(&others);
                 matches.retain(|found| found.weight == 0 && !anyway.contains(found));
             }
         }

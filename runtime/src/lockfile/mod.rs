@@ -27,6 +27,8 @@ pub struct Lockfile {
 pub struct Preamble {
     /// As it was read. The rules are always in the form of the present version.
     pub version: u32,
+    /// The project's own commands that run the rest of their line.
+    pub wrappers: Vec<String>,
     pub delivery: Delivery,
     /// Those that Claude Code loads by itself.
     pub documents: BTreeMap<String, Loading>,

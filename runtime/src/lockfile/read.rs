@@ -98,6 +98,7 @@ fn read_preamble(text: &str) -> Preamble {
     let mut tables: toml::Table = text.parse().unwrap_or_default();
     Preamble {
         version: tables.remove("version").and_then(|number| number.try_into().ok()).unwrap_or_default(),
+        wrappers: tables.remove("wrappers").and_then(|list| list.try_into().ok()).unwrap_or_default(),
         delivery: tables.remove("delivery").and_then(|table| table.try_into().ok()).unwrap_or_default(),
         documents: tables.remove("documents").and_then(|table| table.try_into().ok()).unwrap_or_default(),
         activities: tables.remove("activities").and_then(|table| table.try_into().ok()).unwrap_or_default(),

@@ -13,6 +13,8 @@ pub enum Kind {
     Write,
     Delete,
     Read,
+    /// A file that `git add` or a commit takes in.
+    Stage,
     Tool,
     /// The task given to a subagent.
     Brief,
@@ -33,11 +35,11 @@ impl Kind {
     pub fn has(self, field: Field) -> bool {
         match field {
             Field::Path => true,
-            Field::Line => self == Self::Command,
+            Field::Line | Field::Into | Field::Branch => self == Self::Command,
             Field::Prefix => matches!(self, Self::Command | Self::Brief),
             Field::Name => matches!(self, Self::Tool | Self::Brief),
             Field::Code => self == Self::Write,
-            Field::Text => !matches!(self, Self::Read | Self::Delete | Self::Calls),
+            Field::Text => !matches!(self, Self::Read | Self::Delete | Self::Stage | Self::Calls),
         }
     }
 }
@@ -55,6 +57,8 @@ pub enum Field {
     Path,
     Line,
     Prefix,
+    Into,
+    Branch,
     Text,
     Code,
 }
@@ -69,6 +73,12 @@ pub enum Sense {
 #[serde(deny_unknown_fields)]
 pub struct Trigger {
     pub on: Kind,
+    /// Commands in plain words, of which any one will do, however it is spelled.
+    #[serde(default, skip_serializing_if = "unset")]
+    pub runs: Patterns,
+    /// Whether the call must have nothing more than one of `runs`.
+    #[serde(default, skip_serializing_if = "unset")]
+    pub bare: bool,
     #[serde(default, skip_serializing_if = "unset")]
     pub name: Patterns,
     #[serde(default, skip_serializing_if = "unset")]
@@ -76,11 +86,17 @@ pub struct Trigger {
     #[serde(default, skip_serializing_if = "unset")]
     pub prefix: Patterns,
     #[serde(default, skip_serializing_if = "unset")]
+    pub into: Patterns,
+    #[serde(default, skip_serializing_if = "unset")]
+    pub branch: Patterns,
+    #[serde(default, skip_serializing_if = "unset")]
     pub path: Patterns,
     #[serde(default, skip_serializing_if = "unset")]
     pub text: Patterns,
     #[serde(default, skip_serializing_if = "unset")]
     pub code: Patterns,
+    #[serde(default, skip_serializing_if = "unset")]
+    pub not_runs: Patterns,
     #[serde(default, skip_serializing_if = "unset")]
     pub not_name: Patterns,
     #[serde(default, skip_serializing_if = "unset")]
@@ -113,6 +129,9 @@ impl Trigger {
 
     pub fn patterns_mut(&mut self, field: Field, sense: Sense) -> &mut Patterns {
         let (must, must_not) = match field {
+            // No key excludes by these two.
+            Field::Into => return &mut self.into,
+            Field::Branch => return &mut self.branch,
             Field::Name => (&mut self.name, &mut self.not_name),
             Field::Path => (&mut self.path, &mut self.not_path),
             Field::Line => (&mut self.line, &mut self.not_line),
@@ -135,6 +154,8 @@ impl Trigger {
             (Path, MustNot, &self.not_path),
             (Prefix, Must, &self.prefix),
             (Prefix, MustNot, &self.not_prefix),
+            (Into, Must, &self.into),
+            (Branch, Must, &self.branch),
             (Text, Must, &self.text),
             (Code, Must, &self.code),
             (Text, MustNot, &self.not_text),
@@ -144,7 +165,7 @@ impl Trigger {
     }
 }
 
-/// Regular expressions, written as one string or as a list.
+/// Regular expressions or commands, written as one string or as a list.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Patterns(pub Vec<String>);
 

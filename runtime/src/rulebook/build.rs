@@ -6,6 +6,7 @@ use super::{Effect, Entry, Header, PassageProfile, RuleRef, Rulebook, SpanCheck,
 use crate::fingerprint::Fingerprint;
 use crate::lockfile::{self, Field, Kind, Loading, Preamble, Rule, Sense, Trigger};
 use crate::pattern::{self, AnyOf, Strategy};
+use crate::shell;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::rc::Rc;
 
@@ -48,6 +49,7 @@ impl Rulebook {
         let header = Header {
             origin,
             delivery: preamble.delivery,
+            wrappers: preamble.wrappers,
             flaws,
             indexes: indexes.map(|index| Some(writer.add_bytes(&index?.finish()))),
             rules: writer.add(&rules),
@@ -90,9 +92,15 @@ impl Builder {
                 reaches_outside: positive().any(|(field, _, pattern)| *field == Field::Path && pattern.is_absolute),
                 under: if scoped { &rule.under } else { "" },
                 not_under: rule.not_under.iter().filter(|_| scoped).map(String::as_str).collect(),
+                runs: trigger.runs.0.iter().map(String::as_str).collect(),
+                not_runs: trigger.not_runs.0.iter().map(String::as_str).collect(),
+                bare: trigger.bare,
                 conditions: conditions.iter().map(|(field, sense, pattern)| (*field, *sense, pattern.record)).collect(),
             });
             let required = positive().flat_map(|(field, _, pattern)| pattern.required.iter().map(|set| (*field, set)));
+            let forms = trigger.runs.0.iter().filter_map(|words| shell::form_of(words));
+            let of_runs: AnyOf = forms.map(|form| form.required().into_bytes()).collect();
+            let required = required.chain((!of_runs.is_empty()).then_some((Field::Line, &of_runs)));
             self.indexes[trigger.on as usize].get_or_insert_default().add(entry, required);
         }
         Ok(())

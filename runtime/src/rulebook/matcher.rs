@@ -2,15 +2,17 @@
 
 use super::image::Record;
 use super::{Entry, RuleRef, Rulebook, prefilter};
-use crate::action::Action;
+use crate::action::{Action, Certainty};
 use crate::code;
 use crate::lockfile::{Field, Kind, Sense};
 use crate::pattern::{self, Strategy};
+use crate::shell::{self, Form};
 use regex_automata::meta::Regex;
 use serde::{Deserialize, Serialize};
 use std::cell::{LazyCell, RefCell};
 use std::collections::BTreeMap;
 use std::path::Path;
+use std::sync::Arc;
 
 /// What a match means for its rule.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -34,6 +36,19 @@ pub struct Match {
 
 pub(super) type Regexes = RefCell<BTreeMap<Record, Option<Regex>>>;
 
+fn forms<'a>(commands: &'a [&str]) -> impl Iterator<Item = Arc<Form>> + 'a {
+    commands.iter().filter_map(|words| shell::form_of(words))
+}
+
+impl Entry<'_> {
+    fn is_run_by(&self, call: Option<&Form>) -> bool {
+        let Some(call) = call else { return self.runs.is_empty() };
+        let is_it = |own: Arc<Form>| own.covers(call) && (!self.bare || own.is_as_long_as(call));
+        (self.runs.is_empty() || forms(&self.runs).any(is_it))
+            && !forms(&self.not_runs).any(|own| own.covers_any_of(call))
+    }
+}
+
 impl Rulebook {
     /// `path` is the action's file or else its directory, relative to the repository if it is inside.
     pub fn matches(&self, action: &Action, path: &str) -> Vec<Match> {
@@ -47,6 +62,8 @@ impl Rulebook {
             Field::Path => path.as_bytes(),
             Field::Line => action.line.as_bytes(),
             Field::Prefix => action.prefix.as_bytes(),
+            Field::Into => action.into.as_bytes(),
+            Field::Branch => action.branch.as_bytes(),
             Field::Text => action.text.as_bytes(),
             Field::Code => code.added.as_bytes(),
         };
@@ -65,7 +82,10 @@ impl Rulebook {
             }
         };
         let uncovered = code::may_uncover(action, path);
-        prefilter::candidates(index, &[&action.name, path, &action.line, &action.prefix, &action.text, uncovered])
+        let Action { name, line, prefix, into, branch, text, form, .. } = action;
+        let names = form.as_deref().map(Form::searchable).unwrap_or_default();
+        let harmless = form.as_deref().and_then(Form::harmless_option);
+        prefilter::candidates(index, &[name, path, line, &names, prefix, into, branch, text, uncovered])
             .into_iter()
             .filter_map(|entry| self.image.get::<Entry>(entry))
             .filter(|entry| {
@@ -75,10 +95,21 @@ impl Rulebook {
                     && entry.new.is_none_or(|new| new == action.new)
                     && action.amount >= entry.at_least
                     && (entry.weight == 0 || !action.only_looks)
+                    && (action.certainty != Certainty::Guessed || entry.weight == 0 && entry.effect == Effect::Fires)
                     && entry.conditions.iter().all(|condition| holds(entry, *condition))
+                    && entry.is_run_by(form.as_deref())
+                    && harmless.is_none_or(|option| self.names_option(entry, option))
             })
             .map(|entry| Match { rule: entry.rule, effect: entry.effect, weight: entry.weight, profile: entry.profile })
             .collect()
+    }
+
+    /// Help or a dry run fires only a trigger that is about that very option.
+    fn names_option(&self, entry: &Entry, option: &str) -> bool {
+        let wanted = entry.conditions.iter().filter(|(field, sense, _)| (*field, *sense) == (Field::Line, Sense::Must));
+        let mut sources = wanted.filter_map(|(.., pattern)| self.image.get::<&str>(*pattern));
+        option.starts_with("--") && sources.any(|source| source.contains(option.trim_start_matches('-')))
+            || forms(&entry.runs).any(|form| form.harmless_option().is_some())
     }
 
     fn is_match(&self, pattern: Record, text: &[u8]) -> bool {

@@ -39,6 +39,7 @@ struct Header {
     /// What this was built from and by.
     origin: Fingerprint,
     delivery: Delivery,
+    wrappers: Vec<String>,
     flaws: Vec<Flaw>,
     indexes: [Option<Record>; Kind::COUNT],
     /// A list of every rule.
@@ -78,6 +79,11 @@ struct Entry<'a> {
     under: &'a str,
     #[serde(borrow)]
     not_under: Vec<&'a str>,
+    #[serde(borrow)]
+    runs: Vec<&'a str>,
+    #[serde(borrow)]
+    not_runs: Vec<&'a str>,
+    bare: bool,
     conditions: Vec<(Field, Sense, Record)>,
 }
 
@@ -115,6 +121,10 @@ impl Rulebook {
 
     pub fn delivery(&self) -> &Delivery {
         &self.header.delivery
+    }
+
+    pub fn wrappers(&self) -> &[String] {
+        &self.header.wrappers
     }
 
     pub(crate) fn has_needs(&self) -> bool {

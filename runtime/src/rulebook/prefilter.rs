@@ -30,7 +30,8 @@ impl Index {
     pub(super) fn add<'a>(&mut self, entry: Record, required: impl Iterator<Item = (Field, &'a AnyOf)>) {
         let choice = |(field, set): (Field, &AnyOf)| {
             // `code` is `text` with parts blanked, so only its runs without a space are sure to be in `text`.
-            let is_sure = |run: &&[u8]| field != Field::Code || !run.contains(&b' ');
+            // A zero byte parts the words of a command, which need not be neighbours.
+            let is_sure = |run: &&[u8]| !run.contains(&0) && (field != Field::Code || !run.contains(&b' '));
             let literals = set.iter().map(|literal| literal.windows(3).filter(is_sure).map(gram).collect()).collect();
             Choice { is_path: field == Field::Path, literals }
         };

@@ -1,24 +1,12 @@
-//! One simple command: its `line`, `prefix` and `text`, and the commands that it runs in turn.
+//! One simple command: its action, and the commands that it runs in turn.
 
-use super::program::{Behaviour, Program, UNKNOWN};
+use super::form::{Form, Placement};
+use super::invocation::Invocation;
+use super::program::{Behaviour, Takes};
 use super::{MASK, Printed, Setting, Shell, TooLarge};
-use crate::action::Action;
+use crate::action::{Action, Certainty};
 use crate::lockfile::Kind;
-
-/// A command with its folder, assignments and global options set aside.
-pub(super) struct Invocation {
-    pub name: String,
-    pub arguments: Vec<String>,
-    pub program: &'static Program,
-    /// One if `program` describes a subcommand, which is then the first argument.
-    subcommands: usize,
-}
-
-impl Invocation {
-    pub(super) fn own_arguments(&self) -> &[String] {
-        &self.arguments[self.subcommands..]
-    }
-}
+use std::sync::Arc;
 
 impl Shell<'_> {
     pub(super) fn command(&mut self, mut words: Vec<String>, mut setting: Setting) -> Printed {
@@ -26,114 +14,125 @@ impl Shell<'_> {
         // The grammar leaves these in a command after `time`, and around a syntax error.
         let is_keyword = |word: &&String| matches!(word.as_str(), "{" | "}" | "!" | "do" | "done" | "then" | "else");
         words.drain(..words.iter().take_while(is_keyword).count());
-        let assignments = words.iter().take_while(|word| is_assignment(word)).count();
-        setting.prefix.extend(words.drain(..assignments));
+        let assignments = Vec::from_iter(words.drain(..words.iter().take_while(|word| is_assignment(word)).count()));
+        setting.prefix.extend_from_slice(&assignments);
         if words.is_empty() {
             return Ok(String::new());
         }
+        let written = words.remove(0);
+        let (folder, name) = split_program(&written);
+        let mut call = Invocation::read(name, words);
+        (call.form.settings, call.form.through) = (assignments, setting.through.take());
+        setting.prefix.extend(Some(folder.to_owned()).filter(|folder| !folder.is_empty()));
+        setting.prefix.extend_from_slice(&call.global_options);
         let start = self.place.clone();
-        let call = self.invocation(words, &mut setting)?;
-        let printed = self.run(&call, setting)?;
-        if !matches!(call.name.as_str(), "eval" | "builtin" | "command") {
+        let printed = self.run(&mut call, setting)?;
+        if !matches!(name, "eval" | "builtin" | "command") {
             self.place = start;
-            self.place.follow(&call.name, &call.arguments);
+            self.place.follow(name, &call.arguments);
         }
         Ok(printed)
     }
 
-    fn invocation(&mut self, mut arguments: Vec<String>, setting: &mut Setting) -> Result<Invocation, TooLarge> {
-        let written = arguments.remove(0);
-        let (folder, file) = written.split_at(written.rfind(['/', '\\']).map_or(0, |slash| slash + 1));
-        if !folder.is_empty() {
-            setting.prefix.push(folder.to_owned());
+    fn run(&mut self, call: &mut Invocation, setting: Setting) -> Printed {
+        for folder in call.form.values(Takes::Folder) {
+            self.place.enter(folder);
+            self.spend(self.place.dir.as_os_str().len())?;
         }
-        let name = [".exe", ".cmd", ".bat"].iter().find_map(|ending| file.strip_suffix(ending)).unwrap_or(file);
-        let program = Program::named(name).unwrap_or(&UNKNOWN);
-        let options = if program.global { program.leading_options(&arguments) } else { 0 };
-        // With no subcommand, as in `npm --version`, the options are all that there is.
-        if options < arguments.len() {
-            let options: Vec<String> = arguments.drain(..options).collect();
-            self.follow_options(program, &options)?;
-            setting.prefix.extend(options);
+        let behaviour = call.behaviour();
+        if behaviour == Behaviour::Checkout {
+            self.tell_paths_from_branch(call);
         }
-        let subcommand = arguments.first().and_then(|first| Program::named(&format!("{name} {first}")));
-        let subcommands = usize::from(subcommand.is_some());
-        Ok(Invocation { name: name.to_owned(), arguments, program: subcommand.unwrap_or(program), subcommands })
-    }
-
-    /// Moves to the folder that an option such as `-C` names.
-    fn follow_options(&mut self, program: &Program, options: &[String]) -> Result<(), TooLarge> {
-        for (index, option) in options.iter().enumerate() {
-            let (key, value) = option.split_once('=').unwrap_or((option, options.get(index + 1).map_or("", |v| v)));
-            if program.chdir.contains(&key) {
-                self.place.enter(value);
-                self.spend(self.place.dir.as_os_str().len())?;
-            }
-        }
-        Ok(())
-    }
-
-    fn run(&mut self, call: &Invocation, mut setting: Setting) -> Printed {
-        let behaviour = call.program.behaviour;
-        let (line, text) = mask(call);
         let printed = match behaviour {
-            Behaviour::Print => print(call, &text),
+            Behaviour::Print => print(call),
             Behaviour::Read | Behaviour::Tee => setting.input.clone(),
+            Behaviour::Find if setting.is_piped() => super::find::found(call).join("\n"),
             _ => String::new(),
         };
-        let changes_files = self.effects(call, &setting)?;
+        let is_harmless = call.form.harmless_option().is_some();
+        let changes_files = !is_harmless && self.effects(call, &setting)?;
         let script = if behaviour == Behaviour::Shell { script_of(call, &setting) } else { None };
-        // What a wrapper or a shell changes is up to the commands that it runs.
-        let harmless = matches!(
-            behaviour,
-            Behaviour::Look
-                | Behaviour::Print
-                | Behaviour::Read
-                | Behaviour::ReadPart
-                | Behaviour::StreamEdit
-                | Behaviour::Wrapper
-                | Behaviour::Eval
-        );
+        let only_looks = is_harmless || !changes_files && (behaviour.only_looks() || script.is_some());
+        let branch = if only_looks { String::new() } else { self.branch_of(call) };
+        let form = Arc::new(call.form.clone());
         self.add(Action {
-            line,
+            line: call.line.clone(),
+            form: Some(Arc::clone(&form)),
             prefix: setting.prefix.join(" "),
-            text: [text.as_str(), setting.input.as_str()].join("\n").trim().to_owned(),
-            only_looks: !changes_files && (harmless || script.is_some()),
+            text: [call.text.join("\n").as_str(), setting.input.as_str()].join("\n").trim().to_owned(),
+            branch,
+            only_looks,
+            certainty: setting.certainty,
             flow: setting.flow,
             ..Action::new(Kind::Command, &self.place.dir)
         })?;
-        let arguments = call.own_arguments();
-        match behaviour {
-            Behaviour::Wrapper => {
-                let options = call.program.leading_options(arguments);
-                self.follow_options(call.program, &arguments[..options])?;
-                let own = call.subcommands + options + call.program.operands;
-                let (own, wrapped) = call.arguments.split_at(own.min(call.arguments.len()));
-                setting.prefix.push(call.name.clone());
-                setting.prefix.extend_from_slice(own);
-                let wrapped = wrapped.iter().skip_while(|word| *word == "--").cloned().collect();
-                self.deeper(|shell| shell.command(wrapped, setting))
+        let script = script.map(str::to_owned);
+        let mut inner = Setting { through: Some(form), ..setting };
+        match (behaviour, script) {
+            (Behaviour::Wrapper | Behaviour::Xargs, _) => {
+                inner.prefix.push(call.form.words[0].clone());
+                inner.prefix.extend_from_slice(&call.arguments[call.global_options.len()..call.own]);
+                let words =
+                    if behaviour == Behaviour::Xargs { with_input(call, &mut inner) } else { call.wrapped().to_vec() };
+                self.deeper(|shell| shell.command(words, inner))
             }
-            Behaviour::Shell => {
-                let (options, operands) = arguments.split_at(call.program.leading_options(arguments));
-                match script {
-                    _ if options.iter().any(|option| option == "-n") => Ok(printed),
-                    Some(script) => self.deeper(|shell| shell.script(script, setting.inner())),
-                    None => {
-                        setting.prefix.push(call.name.clone());
-                        self.deeper(|shell| shell.command(operands.to_vec(), setting.inner()))
-                    }
+            (Behaviour::Shell, _) if call.form.has_option("-n") => Ok(printed),
+            (Behaviour::Shell, Some(script)) => self.deeper(|shell| shell.script(&script, inner.inner())),
+            // A script is the same one whichever shell is given it.
+            (Behaviour::Shell, None) => {
+                inner.prefix.push(call.form.words[0].clone());
+                inner.through.clone_from(&call.form.through);
+                self.deeper(|shell| shell.command(call.wrapped().to_vec(), inner.inner()))
+            }
+            (Behaviour::Eval, _) => self.deeper(|shell| shell.script(&call.arguments.join(" "), inner.inner())),
+            (Behaviour::Find, _) => {
+                for words in super::find::commands(call) {
+                    self.deeper(|shell| shell.command(words, inner.inner().hiding_status()))?;
                 }
+                Ok(printed)
             }
-            Behaviour::Eval => self.deeper(|shell| shell.script(&arguments.join(" "), setting.inner())),
-            Behaviour::Look if call.name == "find" => {
-                let run = arguments.iter().skip_while(|word| !matches!(word.as_str(), "-exec" | "-execdir")).skip(1);
-                let run = run.take_while(|word| !matches!(word.as_str(), ";" | "+")).cloned().collect();
-                self.deeper(|shell| shell.command(run, setting.inner().hiding_status()))
-            }
-            _ => Ok(printed),
+            _ => self.run_hidden_commands(call, &inner).map(|()| printed),
         }
     }
+
+    /// What a package manager, an interpreter or one of the project's own wrappers may be told to run.
+    fn run_hidden_commands(&mut self, call: &Invocation, setting: &Setting) -> Result<(), TooLarge> {
+        let declared = self.wrappers.iter().find(|wrapper| wrapper.covers(&call.form));
+        let starts = declared.map_or_else(|| Vec::from_iter(call.binary), |wrapper| starts_after(wrapper, call));
+        for start in starts {
+            let mut inner = Setting { certainty: Certainty::Implied, ..setting.clone() };
+            inner.prefix.push(call.form.words[0].clone());
+            inner.prefix.extend_from_slice(call.arguments.get(call.global_options.len()..start).unwrap_or_default());
+            self.deeper(|shell| shell.command(call.arguments[start..].to_vec(), inner))?;
+        }
+        Ok(())
+    }
+}
+
+/// Where the wrapped command may begin: the options of such a wrapper are unknown, and so is which of them take values.
+fn starts_after(wrapper: &Form, call: &Invocation) -> Vec<usize> {
+    let mut starts = Vec::new();
+    let is_sure = |place| !matches!(place, Placement::After(_));
+    let mut own = wrapper.operands.len();
+    for (operand, at) in call.form.operands.iter().zip(&call.positions) {
+        if own > 0 {
+            own -=
+                usize::from(is_sure(operand.place) || wrapper.operands.iter().any(|known| known.text == operand.text));
+            continue;
+        }
+        starts.push(*at);
+        if is_sure(operand.place) {
+            break;
+        }
+    }
+    starts
+}
+
+/// The folder and the name, as of `bin/prisma.cmd` or `prisma@latest`.
+fn split_program(written: &str) -> (&str, &str) {
+    let (folder, file) = written.split_at(written.rfind(['/', '\\']).map_or(0, |slash| slash + 1));
+    let name = [".exe", ".cmd", ".bat"].iter().find_map(|ending| file.strip_suffix(ending)).unwrap_or(file);
+    (folder, name.split_once('@').map(|(name, _)| name).filter(|name| !name.is_empty()).unwrap_or(name))
 }
 
 fn is_assignment(word: &str) -> bool {
@@ -144,58 +143,39 @@ fn is_assignment(word: &str) -> bool {
 
 /// What a shell is told to run: the operand of `-c`, or else its input.
 fn script_of<'a>(call: &'a Invocation, setting: &'a Setting) -> Option<&'a str> {
-    let is_c = |word: &String| {
-        word.eq_ignore_ascii_case("-command")
-            || (word.starts_with('-') && !word.starts_with("--") && word.contains('c'))
-    };
-    let options = &call.arguments[..call.program.leading_options(&call.arguments)];
-    match call.arguments.get(options.len()) {
-        Some(script) if options.iter().any(is_c) => Some(script),
-        Some(_) if !options.iter().any(|option| option == "-s") => None,
+    match call.wrapped().first() {
+        Some(script) if call.form.has_option("-c") => Some(script),
+        Some(_) if !call.form.has_option("-s") => None,
         _ => (!setting.input.is_empty()).then_some(&setting.input),
     }
 }
 
-/// What `echo` or `printf` prints, near enough: a format's `%s` takes all the values, one a line.
-fn print(call: &Invocation, text: &str) -> String {
+/// The command that `xargs` runs, with the words of its input where those are known.
+fn with_input(call: &Invocation, setting: &mut Setting) -> Vec<String> {
+    let input = std::mem::take(&mut setting.input);
+    let (words, given) = (call.wrapped().iter(), input.split_whitespace().map(str::to_owned));
+    match call.form.value_of("-I") {
+        _ if input.is_empty() || call.wrapped().is_empty() => words.cloned().collect(),
+        Some(mark) => {
+            words.flat_map(|word| if word == mark { given.clone().collect() } else { vec![word.clone()] }).collect()
+        }
+        None => words.cloned().chain(given).collect(),
+    }
+}
+
+/// What `echo` or `printf` prints, near enough: a format's `%s` takes all the values, one a line. All of it is free text.
+fn print(call: &mut Invocation) -> String {
+    let name = call.form.program.clone();
+    let words = call.arguments.iter().map(String::as_str).skip_while(|word| matches!(*word, "-n" | "-e"));
+    let text = Vec::from_iter(words).join(" ");
     let printed = match call.arguments.split_first() {
-        Some((format, values)) if call.name == "printf" => format.replacen("%s", &values.join("\n"), 1),
+        Some((format, values)) if name == "printf" => format.replacen("%s", &values.join("\n"), 1),
         _ => format!("{text}\n"),
     };
+    if !call.arguments.is_empty() {
+        (call.line, call.text) = (format!("{name} {MASK}"), vec![text]);
+        call.form.words = vec![name, MASK.to_owned()];
+        call.form.options.retain(|option| option.spec.is_some());
+    }
     printed.replace("\\n", "\n")
-}
-
-/// The `line` with free text masked, and that text.
-fn mask(call: &Invocation) -> (String, String) {
-    let mut line = vec![call.name.as_str()];
-    let mut text = Vec::new();
-    let mut words = call.arguments.iter().map(String::as_str);
-    if call.program.behaviour == Behaviour::Print && !call.arguments.is_empty() {
-        let words: Vec<&str> = words.skip_while(|word| matches!(*word, "-n" | "-e")).collect();
-        return (format!("{} {MASK}", call.name), words.join(" "));
-    }
-    while let Some(word) = words.next() {
-        if let Some((option, attached)) = text_option(word, call.program) {
-            line.extend([option, MASK]);
-            text.extend(attached.or_else(|| words.next()));
-        } else if word.contains(char::is_whitespace) {
-            line.push(MASK);
-            text.push(word);
-        } else {
-            line.push(word);
-        }
-    }
-    (line.join(" "), text.join("\n"))
-}
-
-/// Splits `--message=x`, `-mx` and `-am` into the option and any value attached to it.
-fn text_option<'a>(word: &'a str, program: &Program) -> Option<(&'a str, Option<&'a str>)> {
-    if word.starts_with("--") {
-        let (option, value) = word.split_once('=').map_or((word, None), |(option, value)| (option, Some(value)));
-        return program.text.contains(&option).then_some((option, value));
-    }
-    let letters = word.strip_prefix('-')?.bytes().take_while(u8::is_ascii_alphabetic);
-    let mut takes_text = letters.map(|letter| program.text.iter().any(|option| option.as_bytes() == [b'-', letter]));
-    let (option, value) = word.split_at(takes_text.position(|takes| takes)? + 2);
-    Some((option, Some(value).filter(|value| !value.is_empty())))
 }

@@ -1,12 +1,16 @@
 //! The files that a command reads, writes and deletes.
 
-use super::command::Invocation;
-use super::program::Behaviour;
-use super::{Printed, Redirect, Setting, Shell, TooLarge};
-use crate::action::{Action, Extent};
+use super::form::fits_glob;
+use super::invocation::Invocation;
+use super::program::{Behaviour, Takes};
+use super::{Printed, Redirect, Setting, Shell, TooLarge, find, inline};
+use crate::action::{Action, Certainty, Extent};
 use crate::lockfile::Kind;
-use crate::patch;
+use crate::{files, patch};
 use std::path::Path;
+
+/// Files that one `*` is followed to.
+const MOST_EXPANDED: usize = 100;
 
 type Done = Result<(), TooLarge>;
 
@@ -35,76 +39,148 @@ impl Shell<'_> {
 
     /// Returns whether any file is changed.
     pub(super) fn effects(&mut self, call: &Invocation, setting: &Setting) -> Result<bool, TooLarge> {
-        let first = self.actions.len();
-        let arguments = call.own_arguments();
-        let has = |options: &[&str]| arguments.iter().any(|word| options.contains(&word.as_str()));
-        let operands = call.program.operands_of(arguments);
-        let reaches_model = !setting.output_is_taken && !setting.prefix.iter().any(|word| word == "|");
+        let (first, form) = (self.actions.len(), &call.form);
+        form.values(Takes::Input).try_for_each(|file| self.touch(Kind::Read, file, Extent::Part, ""))?;
+        form.values(Takes::Output).try_for_each(|file| self.touch(Kind::Write, file, Extent::Part, ""))?;
+        let operands = Vec::from_iter(form.arguments());
+        let reaches_model = !setting.output_is_taken && !setting.is_piped();
         let mut each = |kind, extent, text| operands.iter().try_for_each(|file| self.touch(kind, file, extent, text));
-        match call.program.behaviour {
+        match call.behaviour() {
             Behaviour::Read if reaches_model => each(Kind::Read, Extent::Whole, ""),
             Behaviour::Read | Behaviour::ReadPart => each(Kind::Read, Extent::Part, ""),
-            Behaviour::Tee if has(&["-a", "--append"]) => each(Kind::Write, Extent::Part, &setting.input),
+            Behaviour::Tee if form.has_option("-a") => each(Kind::Write, Extent::Part, &setting.input),
             Behaviour::Tee => each(Kind::Write, Extent::Whole, &setting.input),
+            Behaviour::Stage => each(Kind::Stage, Extent::Whole, ""),
             Behaviour::Touch => each(Kind::Write, Extent::Part, ""),
-            Behaviour::Delete if !has(&["--cached", "--dry-run"]) => each(Kind::Delete, Extent::Whole, ""),
+            Behaviour::Delete if !form.has_option("--cached") => self.delete(&operands, form.has_option("-r")),
+            Behaviour::Find if form.has_option("-delete") => {
+                find::found(call).iter().try_for_each(|file| self.touch(Kind::Delete, file, Extent::Whole, ""))
+            }
             Behaviour::Copy | Behaviour::Move => self.transfer(call, &operands),
-            Behaviour::StreamEdit => self.stream_edit(call, &operands),
+            Behaviour::Search => {
+                script_and_files(call).1.iter().try_for_each(|file| self.touch(Kind::Read, file, Extent::Part, ""))
+            }
+            Behaviour::StreamEdit => self.stream_edit(call),
+            Behaviour::Interpreter => self.interpret(call, setting),
             Behaviour::Patch => {
-                let envelope = arguments.first().unwrap_or(&setting.input);
+                let envelope = call.arguments.first().unwrap_or(&setting.input);
                 patch::actions(envelope, &self.place.dir).into_iter().try_for_each(|action| self.add(action))
             }
+            Behaviour::Diff => self.apply_diff(call, setting),
             _ => Ok(()),
         }?;
         Ok(self.actions[first..].iter().any(|action| action.kind != Kind::Read))
     }
 
+    /// The path that a word names, and the files that a `*` in its last part stands for.
+    fn paths(&self, word: &str) -> Vec<String> {
+        let Some(path) = self.place.path(word) else { return Vec::new() };
+        let (folder, glob) = path.split_at(path.rfind('/').map_or(0, |slash| slash + 1));
+        let names =
+            if glob.contains('*') { self.disk.names_in(&files::resolve(&self.place.dir, folder)) } else { Vec::new() };
+        let is_meant = |name: &&String| fits_glob(glob, name) && (glob.starts_with('.') || !name.starts_with('.'));
+        let meant = names.iter().filter(is_meant).take(MOST_EXPANDED).map(|name| format!("{folder}{name}"));
+        match Vec::from_iter(meant) {
+            meant if meant.is_empty() => vec![path],
+            meant => meant,
+        }
+    }
+
     fn touch(&mut self, kind: Kind, word: &str, extent: Extent, text: &str) -> Done {
-        let Some(path) = self.place.path(word) else { return Ok(()) };
-        self.add(Action { text: text.to_owned(), ..Action::on_file(kind, &self.place.dir, &path, extent) })
+        self.paths(word).iter().try_for_each(|path| {
+            self.add(Action { text: text.to_owned(), ..Action::on_file(kind, &self.place.dir, path, extent) })
+        })
+    }
+
+    fn delete(&mut self, words: &[&str], is_recursive: bool) -> Done {
+        for path in Vec::from_iter(words.iter().flat_map(|word| self.paths(word))) {
+            let action = Action::on_file(Kind::Delete, &self.place.dir, &path, Extent::Whole);
+            let looks_like_folder = action.file.as_ref().is_some_and(|file| file.extension().is_none());
+            self.add(Action { is_folder: is_recursive && looks_like_folder, ..action })?;
+        }
+        Ok(())
     }
 
     fn transfer(&mut self, call: &Invocation, operands: &[&str]) -> Done {
-        let by_option = call.own_arguments().windows(2).find(|pair| pair[0] == "-t");
-        let named = by_option.map(|pair| (pair[1].as_str(), operands));
+        let named = call.form.value_of("--target-directory").map(|target| (target, operands));
         let last = || operands.split_last().map(|(target, sources)| (*target, sources));
         let Some((target, sources)) = named.or_else(last) else { return Ok(()) };
         let into_folder = named.is_some() || sources.len() > 1 || target.ends_with(['/', '.']);
-        for source in sources {
-            if call.program.behaviour == Behaviour::Move {
+        // As in `host:folder`, but not `C:/folder`.
+        let is_remote = target.split('/').next().is_some_and(|first| first.find(':').is_some_and(|at| at > 1));
+        for source in sources.iter().filter(|_| !is_remote) {
+            if call.behaviour() == Behaviour::Move {
                 self.touch(Kind::Delete, source, Extent::Whole, "")?;
             }
             let name = Path::new(source).file_name().unwrap_or_default().to_string_lossy();
             let target = if into_folder { format!("{target}/{name}") } else { target.to_owned() };
             self.spend(target.len())?;
-            self.touch(Kind::Write, &target, Extent::Part, "")?;
-        }
-        Ok(())
-    }
-
-    fn stream_edit(&mut self, call: &Invocation, operands: &[&str]) -> Done {
-        let arguments = call.own_arguments();
-        // The `i` of `-Ei` or `-0pi.bak`, but not that of `-Ilib`.
-        let in_place = arguments.iter().filter_map(|word| word.strip_prefix('-')).any(|letters| {
-            letters.starts_with("-in-place")
-                || letters.trim_start_matches(|c| "07Ealnprsuwz".contains(c)).starts_with('i')
-        });
-        let by_option = arguments.windows(2).filter(|pair| call.program.values.contains(&pair[0].as_str()));
-        let mut scripts: Vec<&str> = by_option.map(|pair| pair[1].as_str()).collect();
-        let mut files = operands.iter();
-        if scripts.is_empty() {
-            scripts.extend(files.next());
-        }
-        let (old, new): (Vec<&str>, Vec<&str>) = scripts.iter().filter_map(|script| change_by(script)).unzip();
-        let [old, new] = [old, new].map(|parts| parts.join("\n").replace("\\n", "\n").replace('\\', ""));
-        for file in files {
-            match self.place.path(file) {
-                Some(path) if in_place => self.add(Action::edit(&self.place.dir, &path, &old, &new))?,
-                _ => self.touch(Kind::Read, file, Extent::Part, "")?,
+            if let Some(path) = self.place.path(&target) {
+                self.add(Action::on_file(Kind::Write, &self.place.dir, &path, Extent::Part))?;
             }
         }
         Ok(())
     }
+
+    fn stream_edit(&mut self, call: &Invocation) -> Done {
+        let (scripts, files) = script_and_files(call);
+        let (old, new): (Vec<&str>, Vec<&str>) = scripts.iter().filter_map(|script| change_by(script)).unzip();
+        let [old, new] = [old, new].map(|parts| parts.join("\n").replace("\\n", "\n").replace('\\', ""));
+        for path in Vec::from_iter(files.iter().flat_map(|file| self.paths(file))) {
+            self.add(match call.form.has_option("-i") {
+                true => Action::edit(&self.place.dir, &path, &old, &new),
+                false => Action::on_file(Kind::Read, &self.place.dir, &path, Extent::Part),
+            })?;
+        }
+        Ok(())
+    }
+
+    fn interpret(&mut self, call: &Invocation, setting: &Setting) -> Done {
+        let reads_input = call.form.arguments().next().is_none_or(|first| first == "-");
+        let given = call.form.values(Takes::Script).next().or(reads_input.then_some(&setting.input));
+        for (kind, word) in inline::files(given.unwrap_or_default(), call.program) {
+            let Some(path) = self.place.path(word) else { continue };
+            let action = Action::on_file(kind, &self.place.dir, &path, Extent::Part);
+            let is_there = || action.file.as_ref().is_some_and(|file| self.disk.is_folder(file).is_some());
+            if word.contains(char::is_alphabetic) && (word.contains(['/', '.']) || is_there()) {
+                self.add(Action { certainty: Certainty::Guessed, ..action })?;
+            }
+        }
+        Ok(())
+    }
+
+    /// `patch FILE DIFF` names the file itself, while `git apply` takes only diffs.
+    fn apply_diff(&mut self, call: &Invocation, setting: &Setting) -> Done {
+        let mut operands = call.form.arguments().filter(|word| *word != "-");
+        let target = if call.program.operands > 0 { operands.next() } else { None };
+        let named = operands.chain(call.form.values(Takes::Input)).filter_map(|word| self.place.path(word));
+        let named = named.map(|path| files::resolve(&self.place.dir, &path)).chain(setting.input_file.clone());
+        let diffs = Vec::from_iter(named.filter_map(|file| self.text_of(&file)).chain([setting.input.clone()]));
+        let mut actions = patch::of_unified_diff(&diffs.join("\n"), &self.place.dir);
+        if let Some(path) = target.and_then(|word| self.place.path(word)) {
+            let edit = Action::on_file(Kind::Write, &self.place.dir, &path, Extent::Part);
+            actions = vec![Action { file: edit.file.clone(), ..actions.pop().unwrap_or(edit) }];
+        }
+        if call.form.has_option("-R") {
+            actions.iter_mut().for_each(Action::reverse);
+        }
+        actions.into_iter().try_for_each(|action| self.add(action))
+    }
+
+    /// What the script itself has written there, or else what the disk has.
+    fn text_of(&self, file: &Path) -> Option<String> {
+        let is_it = |action: &&Action| action.kind == Kind::Write && action.file.as_deref() == Some(file);
+        self.actions.iter().rfind(is_it).map(|action| action.text.clone()).or_else(|| self.disk.text(file))
+    }
+}
+
+/// The scripts or patterns, which are the first operand unless options give them, and the files.
+fn script_and_files(call: &Invocation) -> (Vec<&str>, Vec<&str>) {
+    let (mut scripts, mut files) = (Vec::from_iter(call.form.values(Takes::Script)), call.form.arguments());
+    if scripts.is_empty() {
+        scripts.extend(files.next());
+    }
+    (scripts, files.collect())
 }
 
 /// The two halves of `s/old/new/`, or the text of `3a text`.

@@ -4,9 +4,16 @@
 //! A list is therefore flattened to the order in which it was written, and read with the shell's own precedence.
 
 use super::here_document::STAND_IN;
+use super::program::{Behaviour, Program};
 use super::word::children;
 use super::{Printed, Redirect, Setting, Shell, TooLarge};
+use crate::files;
+use crate::lockfile::Kind;
+use std::ops::Range;
 use tree_sitter::Node;
+
+/// How far down a pipeline a command's output is followed.
+const STAGES_AHEAD: usize = 4;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Joint {
@@ -51,6 +58,17 @@ fn flatten(list: Node) -> Vec<Stage> {
     stages
 }
 
+/// Whether the words tell a shell to run what another command prints.
+fn runs_substitution(words: &[String]) -> bool {
+    let is_shell = |word: &String| {
+        let program = Program::named(word.rsplit('/').next().unwrap_or(word));
+        program.is_some_and(|program| matches!(program.behaviour, Behaviour::Shell | Behaviour::Eval))
+    };
+    let mut rest = words.iter().skip_while(|word| !is_shell(word)).skip(1);
+    rest.find(|word| !word.starts_with('-'))
+        .is_some_and(|word| ["$(", "<(", "`"].iter().any(|start| word.starts_with(start)))
+}
+
 impl Shell<'_> {
     pub(super) fn list(&mut self, node: Node, source: &str, setting: Setting) -> Printed {
         let stages = flatten(node);
@@ -76,12 +94,37 @@ impl Shell<'_> {
         if earlier.is_empty() {
             return self.stage(last, source, setting);
         }
+        let mut starts = vec![self.actions.len()];
         for stage in earlier {
-            let mut own = Setting { input: std::mem::take(&mut setting.input), ..setting.inner().hiding_status() };
+            let (input, input_file) = (std::mem::take(&mut setting.input), setting.input_file.take());
+            let mut own = Setting { input, input_file, ..setting.inner().hiding_status() };
             own.prefix.push("|".into());
+            let start = self.actions.len();
             setting.input = self.subshell(|shell| shell.stage(stage, source, own))?;
+            setting.input_file =
+                self.actions.get(start).filter(|own| own.kind == Kind::Read).and_then(|own| own.file.clone());
+            starts.push(self.actions.len());
         }
-        self.subshell(|shell| shell.stage(last, source, setting))
+        let printed = self.subshell(|shell| shell.stage(last, source, setting))?;
+        for (stage, bounds) in starts.windows(2).enumerate() {
+            let end = starts.get(stage + 1 + STAGES_AHEAD).copied().unwrap_or(self.actions.len());
+            self.feed(bounds[0]..bounds[1], bounds[1]..end)?;
+        }
+        Ok(printed)
+    }
+
+    /// Notes that the output of some commands goes into others.
+    fn feed(&mut self, from: Range<usize>, into: Range<usize>) -> Result<(), TooLarge> {
+        let names: String = self.actions[into]
+            .iter()
+            .filter(|own| own.kind == Kind::Command)
+            .flat_map(|own| [own.program(), " "])
+            .collect();
+        self.spend(names.len() * from.len())?;
+        for action in self.actions[from].iter_mut().filter(|own| own.kind == Kind::Command) {
+            action.into = format!("{} {names}", action.into).trim().to_owned();
+        }
+        Ok(())
     }
 
     pub(super) fn stage(&mut self, stage: &Stage, source: &str, mut setting: Setting) -> Printed {
@@ -90,6 +133,7 @@ impl Shell<'_> {
         let parts = stage.body.filter(simple).map(children).unwrap_or_default();
         let (own_redirects, parts): (Vec<Node>, Vec<Node>) =
             parts.into_iter().partition(|part| part.kind().ends_with("_redirect"));
+        let substituted = self.actions.len();
         let mut words = self.words(&parts, source, &setting)?;
         let mut redirects = Vec::new();
         for node in own_redirects.iter().chain(&stage.redirects) {
@@ -97,11 +141,21 @@ impl Shell<'_> {
         }
         let (dir, first) = (self.place.dir.clone(), self.actions.len());
         setting.output_is_taken |= redirects.iter().any(Redirect::takes_output);
+        for redirect in &redirects {
+            if let Redirect::From(word) = redirect {
+                setting.input_file = self.place.path(word).map(|path| files::resolve(&dir, &path));
+            }
+        }
+        // `sh -c "$(curl …)"` and `bash <(curl …)` are pipes in all but looks.
+        let runs_output = first > substituted && runs_substitution(&words);
         let printed = match stage.body {
             Some(body) if simple(&body) => self.command(words, setting)?,
             Some(body) => self.statement(body, source, setting)?,
             None => String::new(),
         };
+        if runs_output {
+            self.feed(substituted..first, first..self.actions.len())?;
+        }
         self.redirections(&redirects, &dir, printed, first)
     }
 

@@ -1,20 +1,35 @@
 //! The actions of a shell command: parsed, not searched.
 
+mod branch;
 mod command;
+mod disk;
 mod effects;
+#[cfg(test)]
+mod examples;
+mod find;
+mod form;
 mod here_document;
+mod inline;
+mod invocation;
 mod list;
 mod place;
 mod program;
 mod syntax;
 mod word;
 
-use crate::action::{Action, Flow};
+pub use branch::EVERY_BRANCH;
+pub use disk::{Disk, Head, NoDisk};
+pub use form::Form;
+
+use crate::action::{Action, Certainty, Flow};
 use crate::limits;
+use crate::lockfile::Kind;
 use here_document::HereDocument;
 use place::Place;
+use std::collections::BTreeMap;
 use std::fmt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 /// Stands in a `line` for free text.
 pub const MASK: &str = "…";
@@ -39,16 +54,43 @@ impl fmt::Display for TooLarge {
     }
 }
 
+/// What a script's meaning depends on besides its words.
+#[derive(Clone, Copy)]
+pub struct Surroundings<'a> {
+    pub home: Option<&'a Path>,
+    /// The project's own commands that run the rest of their line.
+    pub wrappers: &'a [String],
+    pub disk: &'a dyn Disk,
+}
+
+impl Surroundings<'_> {
+    pub const UNKNOWN: Self = Self { home: None, wrappers: &[], disk: &NoDisk };
+}
+
 /// Every simple command in `script`, each after the reads and writes that it makes.
-pub fn actions(script: &str, dir: &Path, home: Option<&Path>) -> Result<Vec<Action>, TooLarge> {
-    let (actions, documents) = Default::default();
-    let mut shell = Shell { place: Place::new(dir, home), actions, documents, depth: 0, chains: 0, steps: 0, bytes: 0 };
+pub fn actions(script: &str, dir: &Path, around: &Surroundings) -> Result<Vec<Action>, TooLarge> {
+    let mut shell = Shell::new(dir, around);
     shell.script(script, Setting::default())?;
     Ok(shell.actions)
 }
 
+/// The command that some plain words come down to: `pytest` for `uv run pytest`. No quote or operator is special here.
+pub fn action_of(words: &str, dir: &Path) -> Option<Action> {
+    let mut shell = Shell::new(dir, &Surroundings::UNKNOWN);
+    shell.command(words.split_whitespace().map(str::to_owned).collect(), Setting::default()).ok()?;
+    shell.actions.into_iter().rfind(|action| action.kind == Kind::Command && action.certainty == Certainty::Spelled)
+}
+
+pub fn form_of(words: &str) -> Option<Arc<Form>> {
+    action_of(words, Path::new(""))?.form
+}
+
 struct Shell<'a> {
     place: Place<'a>,
+    disk: &'a dyn Disk,
+    wrappers: Vec<Arc<Form>>,
+    /// What the script has checked out so far, by repository.
+    branches: BTreeMap<PathBuf, String>,
     actions: Vec<Action>,
     documents: Vec<HereDocument>,
     depth: usize,
@@ -62,9 +104,14 @@ struct Shell<'a> {
 #[derive(Clone, Default)]
 struct Setting {
     prefix: Vec<String>,
+    /// The command that runs it.
+    through: Option<Arc<Form>>,
+    certainty: Certainty,
     flow: Flow,
     /// A here-document, or what the previous command of a pipeline prints.
     input: String,
+    /// The file that is its input.
+    input_file: Option<PathBuf>,
     /// Whether the output goes to a file or another command, and not to the model.
     output_is_taken: bool,
 }
@@ -85,7 +132,17 @@ impl Redirect {
 impl Setting {
     /// For a command inside this one, which does not share its input.
     fn inner(&self) -> Self {
-        Self { prefix: self.prefix.clone(), input: String::new(), ..*self }
+        Self {
+            prefix: self.prefix.clone(),
+            through: self.through.clone(),
+            input: String::new(),
+            input_file: None,
+            ..*self
+        }
+    }
+
+    fn is_piped(&self) -> bool {
+        self.prefix.iter().any(|word| word == "|")
     }
 
     fn hiding_status(mut self) -> Self {
@@ -101,7 +158,22 @@ impl Setting {
 /// What a command is known to print.
 type Printed = Result<String, TooLarge>;
 
-impl Shell<'_> {
+impl<'a> Shell<'a> {
+    fn new(dir: &Path, around: &Surroundings<'a>) -> Self {
+        Self {
+            place: Place::new(dir, around.home),
+            disk: around.disk,
+            wrappers: around.wrappers.iter().filter_map(|wrapper| form_of(wrapper)).collect(),
+            branches: BTreeMap::new(),
+            actions: Vec::new(),
+            documents: Vec::new(),
+            depth: 0,
+            chains: 0,
+            steps: 0,
+            bytes: 0,
+        }
+    }
+
     fn script(&mut self, script: &str, setting: Setting) -> Printed {
         if script.len() > limits::COMMAND_BYTES {
             return Err(TooLarge::Length);

@@ -8,7 +8,7 @@ use std::rc::Rc;
 pub(super) struct Place<'a> {
     pub dir: PathBuf,
     /// Where the script began.
-    origin: &'a Path,
+    origin: Rc<Path>,
     home: Option<&'a Path>,
     /// Where `cd -` and `popd` lead.
     previous: PathBuf,
@@ -18,8 +18,8 @@ pub(super) struct Place<'a> {
 }
 
 impl<'a> Place<'a> {
-    pub(super) fn new(dir: &'a Path, home: Option<&'a Path>) -> Self {
-        Self { dir: dir.to_owned(), origin: dir, home, previous: dir.to_owned(), pushed: None, astray: false }
+    pub(super) fn new(dir: &Path, home: Option<&'a Path>) -> Self {
+        Self { dir: dir.to_owned(), origin: dir.into(), home, previous: dir.to_owned(), pushed: None, astray: false }
     }
 
     /// The path that a word names, unless it depends on a variable or is no file.
@@ -41,13 +41,17 @@ impl<'a> Place<'a> {
         (!unknown && word != "-").then(|| word.to_owned())
     }
 
+    pub(super) fn is_astray(&self) -> bool {
+        self.astray
+    }
+
     pub(super) fn enter(&mut self, word: &str) {
         let path = self.path(word);
         // `cd $folder; make; cd ..` ends where it began, not above the repository.
         let comes_back = std::mem::replace(&mut self.astray, path.is_none()) && word.trim_end_matches('/') == "..";
         let target = files::resolve(&self.dir, if comes_back { "." } else { path.as_deref().unwrap_or(".") });
         // From elsewhere, a variable most likely holds the way back.
-        let target = if self.astray && !target.starts_with(self.origin) { self.origin.to_owned() } else { target };
+        let target = if self.astray && !target.starts_with(&self.origin) { self.origin.to_path_buf() } else { target };
         self.previous = std::mem::replace(&mut self.dir, target);
     }
 

@@ -1,15 +1,19 @@
-//! The facts of `data/programs.toml`.
+//! The facts of `data/programs.toml`, whose head says what each is.
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Behaviour {
     Other,
     Wrapper,
+    Xargs,
     Shell,
     Eval,
+    Interpreter,
     Print,
     Look,
+    Find,
     Read,
     ReadPart,
+    Search,
     Tee,
     StreamEdit,
     Touch,
@@ -17,117 +21,121 @@ pub(super) enum Behaviour {
     Move,
     Delete,
     Patch,
+    Diff,
+    Checkout,
+    Switch,
+    Push,
+    Stage,
 }
 
+impl Behaviour {
+    /// Whether the first operand begins another command.
+    pub(super) fn wraps(self) -> bool {
+        matches!(self, Self::Wrapper | Self::Xargs | Self::Shell)
+    }
+
+    /// What a wrapper changes is up to the command that it runs, and the others say so with an action on a file.
+    pub(super) fn only_looks(self) -> bool {
+        use Behaviour::*;
+        matches!(self, Look | Find | Print | Read | ReadPart | Search | StreamEdit | Wrapper | Xargs | Eval)
+    }
+}
+
+#[derive(Debug)]
 pub(super) struct Program {
     pub behaviour: Behaviour,
+    pub options: &'static [&'static str],
     pub global: bool,
-    pub values: &'static [&'static str],
-    pub chdir: &'static [&'static str],
-    pub text: &'static [&'static str],
-    pub selector: &'static str,
+    pub options_first: bool,
+    pub single_dash: bool,
+    pub any_order: bool,
+    pub assignments: bool,
+    pub passes_on: bool,
+    pub builtins: &'static [&'static str],
+    pub runs_binaries: bool,
     pub operands: usize,
+    pub writes: &'static [&'static str],
+    pub reads: &'static [&'static str],
 }
 
 pub(super) const UNKNOWN: Program = Program {
     behaviour: Behaviour::Other,
+    options: &[],
     global: false,
-    values: &[],
-    chdir: &[],
-    text: &[],
-    selector: "",
+    options_first: false,
+    single_dash: false,
+    any_order: false,
+    assignments: false,
+    passes_on: false,
+    builtins: &[],
+    runs_binaries: false,
     operands: 0,
+    writes: &[],
+    reads: &[],
 };
 
+/// One line of a program's `options`.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(super) struct Spec(&'static str);
+
+/// The word in capitals that ends a [`Spec`].
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(super) enum Takes {
+    #[default]
+    Nothing,
+    Harmless,
+    Value,
+    Attached,
+    Number,
+    Text,
+    Folder,
+    Script,
+    Input,
+    Output,
+}
+
+impl Spec {
+    pub(super) fn is_spelled(self, name: &str) -> bool {
+        self.0.split(' ').take_while(|word| *word != "=").any(|word| word == name)
+    }
+
+    pub(super) fn takes(self) -> Takes {
+        match self.0.rsplit(' ').next().unwrap_or_default() {
+            "HARMLESS" => Takes::Harmless,
+            "VALUE" => Takes::Value,
+            "ATTACHED" => Takes::Attached,
+            "NUMBER" => Takes::Number,
+            "TEXT" => Takes::Text,
+            "FOLDER" => Takes::Folder,
+            "SCRIPT" => Takes::Script,
+            "INPUT" => Takes::Input,
+            "OUTPUT" => Takes::Output,
+            _ => Takes::Nothing,
+        }
+    }
+
+    /// The options that it is short for.
+    pub(super) fn parts(self) -> impl Iterator<Item = &'static str> {
+        self.0.split(' ').skip_while(|word| *word != "=").skip(1)
+    }
+}
+
 impl Program {
+    /// By its name, which may go on with subcommands.
     pub(super) fn named(name: &str) -> Option<&'static Self> {
         #[cfg(test)]
-        if tests::HIDDEN.with_borrow(|hidden| hidden.iter().any(|hidden| hidden == name)) {
+        if super::examples::is_hidden(name) {
             return None;
         }
         include!(concat!(env!("OUT_DIR"), "/programs.rs"))
     }
 
-    /// The arguments that are neither options nor their values.
-    pub(super) fn operands_of<'a>(&self, arguments: &'a [String]) -> Vec<&'a str> {
-        let mut operands = Vec::new();
-        let mut words = arguments.iter().map(String::as_str);
-        while let Some(word) = words.next() {
-            match word {
-                "--" => operands.extend(&mut words),
-                _ if self.values.contains(&word) => drop(words.next()),
-                _ if word.starts_with('-') || word.is_empty() => {}
-                _ => operands.push(word),
-            }
-        }
-        operands
+    /// The name that the table has for an old or short one.
+    pub(super) fn usual_name(name: &str) -> Option<&'static str> {
+        include!(concat!(env!("OUT_DIR"), "/spellings.rs"))
     }
 
-    /// How many of the first arguments are options and their values.
-    pub(super) fn leading_options(&self, arguments: &[String]) -> usize {
-        let mut count = 0;
-        while let Some(word) = arguments.get(count).map(String::as_str) {
-            if self.values.contains(&word) || (!word.is_empty() && word == self.selector) {
-                count += 2;
-            } else if word.starts_with(['-', '+']) {
-                count += 1;
-            } else {
-                break;
-            }
-        }
-        count.min(arguments.len())
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use crate::action::{Action, Extent};
-    use crate::lockfile::Kind;
-    use std::cell::RefCell;
-
-    thread_local! {
-        /// The names that the table seems not to have.
-        pub(super) static HIDDEN: RefCell<Vec<String>> = RefCell::default();
-    }
-
-    /// In the words that the head of `programs.toml` explains.
-    fn describe(action: &Action) -> String {
-        let verb = match (action.kind, action.extent) {
-            (Kind::Command, _) if action.only_looks => "look",
-            (Kind::Command, _) => "run",
-            (Kind::Read, Extent::Whole) => "read",
-            (Kind::Read, Extent::Part) => "read-part",
-            (Kind::Write, Extent::Whole) => "write",
-            (Kind::Write, Extent::Part) => "edit",
-            (Kind::Delete, _) => "delete",
-            _ => panic!("{action:?}"),
-        };
-        let dir = action.dir.strip_prefix("/repo").unwrap();
-        let mut words = match &action.file {
-            Some(file) => format!("{verb} {}", file.strip_prefix("/repo").unwrap().display()),
-            None if dir.as_os_str().is_empty() => format!("{verb} {}", action.line),
-            None => format!("{verb} {} in {}", action.line, dir.display()),
-        };
-        if !action.text.is_empty() {
-            words.extend([" :: ", action.text.trim()]);
-        }
-        words
-    }
-
-    #[test]
-    fn every_example_holds_with_its_entry_and_fails_without() {
-        let table: toml::Table = include_str!("../../data/programs.toml").parse().unwrap();
-        for program in table["program"].as_array().unwrap() {
-            let [names, example] =
-                ["names", "example"].map(|key| program[key].clone().try_into::<Vec<String>>().unwrap());
-            let (command, wanted) = example.split_first().unwrap();
-            let [with, without] = [Vec::new(), names].map(|hidden| {
-                HIDDEN.set(hidden);
-                let actions = crate::shell::actions(command, "/repo".as_ref(), None).unwrap();
-                actions.iter().map(describe).collect::<Vec<_>>()
-            });
-            assert_eq!(with, wanted, "{command}");
-            assert_ne!(without, wanted, "{command} does not need its entry");
-        }
+    pub(super) fn option(&self, name: &str) -> Option<Spec> {
+        self.options.iter().copied().map(Spec).find(|spec| spec.is_spelled(name))
     }
 }

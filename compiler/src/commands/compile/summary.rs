@@ -16,7 +16,8 @@ impl Compilation {
 
     /// The bans that hold "unless asked".
     fn wanting_consent(&self) -> impl Iterator<Item = (&Rule, &Provenance)> {
-        self.rules().filter(|(_, made)| made.doubts.iter().any(|doubt| matches!(doubt, Doubt::Consent(_))))
+        let wants_word = |made: &Provenance| made.doubts.iter().any(|doubt| matches!(doubt, Doubt::Consent(_)));
+        self.rules().filter(move |(rule, made)| rule.strength < Strength::Ask && wants_word(made))
     }
 
     /// The passages that stay always-on, and the procedures.
@@ -59,14 +60,16 @@ pub fn documents(compilation: &Compilation) -> String {
 }
 
 pub fn print_blocks(compilation: &Compilation) {
-    let blocks: Vec<_> = compilation.rules().filter(|(rule, _)| rule.strength == Strength::Block).collect();
-    if !blocks.is_empty() {
-        say(format_args!("\n{}", paint(STRONG, "Refused every time:")));
-    }
-    for (rule, made) in blocks {
-        say(format_args!("  {}  {}", paint(BAD, &rule.id), place(&made.file, made.line)));
-        rule.text.iter().flat_map(|run| run.lines()).for_each(|line| say(format_args!("    {}", plain(line))));
-        say(format_args!("    {}", paint(FAINT, format_args!("↳ {}", rule.applies_to()))));
+    for (strength, title) in [(Strength::Block, "Refused every time:"), (Strength::Ask, "Put to you each time:")] {
+        let rules: Vec<_> = compilation.rules().filter(|(rule, _)| rule.strength == strength).collect();
+        if !rules.is_empty() {
+            say(format_args!("\n{}", paint(STRONG, title)));
+        }
+        for (rule, made) in rules {
+            say(format_args!("  {}  {}", paint(BAD, &rule.id), place(&made.file, made.line)));
+            rule.text.iter().flat_map(|run| run.lines()).for_each(|line| say(format_args!("    {}", plain(line))));
+            say(format_args!("    {}", paint(FAINT, format_args!("↳ {}", rule.applies_to()))));
+        }
     }
 }
 

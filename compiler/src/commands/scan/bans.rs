@@ -23,7 +23,7 @@ pub struct Bans {
 impl Bans {
     pub fn all(lockfile: &Lockfile) -> Self {
         let leaves_a_trace = |trigger: &Trigger| match trigger.on {
-            Kind::Write | Kind::Delete => true,
+            Kind::Write | Kind::Delete | Kind::Stage => true,
             Kind::Command => !(trigger.text.is_empty() && trigger.not_text.is_empty()),
             _ => false,
         };
@@ -105,7 +105,7 @@ impl Bans {
     }
 
     pub fn on_message(&self, commit: &str, message: &str) -> Vec<Finding> {
-        let command = Action { line: format!("git commit -m {}", shell::MASK), ..Action::default() };
+        let command = shell::action_of("git commit -m message", Path::new("")).unwrap_or_default();
         let hunks = lines::hunks(["", message], ["", message]);
         let whole = self.on_whole(&command, "", message.trim()).into_iter().map(Finding::of);
         let findings = whole.chain(hunks.iter().flat_map(|hunk| self.in_hunk(&command, "", hunk, usize::MAX)));

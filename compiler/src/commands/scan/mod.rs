@@ -88,6 +88,9 @@ pub fn scan(root: &Path, lockfile: &Lockfile, scope: &Scope) -> Result<Scan> {
             on_paths.extend(bans.on_path(Kind::Delete, &path, false, "").into_iter().map(|rule| (rule, path.clone())));
         }
         let Some(path) = new_path else { continue };
+        // A file that may not be committed is a breach whoever wrote it.
+        let staged = bans.on_path(Kind::Stage, &path, false, "").into_iter().map(Finding::of);
+        scan.findings.extend(staged.map(|finding| Finding { path: Some(path.clone()), ..finding }));
         let broken = bans.on_path(Kind::Write, &path, !is_in_place, &after);
         on_paths.extend(broken.into_iter().map(|rule| (rule, path.clone())));
         scan.findings.extend(bans.on_lines(&path, !is_in_place, &before, &after, usize::MAX));

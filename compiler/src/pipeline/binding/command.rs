@@ -1,9 +1,9 @@
 //! A command of a document, read by the hook's own parser.
 
 use crate::knowledge::Facts;
-use nunchi_runtime::action::Action;
+use nunchi_runtime::action::{Action, Certainty};
 use nunchi_runtime::lockfile::Kind;
-use nunchi_runtime::shell::{self, MASK};
+use nunchi_runtime::shell::{self, MASK, Surroundings};
 
 /// Stands for `<file>`, `[args]` and `...` while a command is parsed.
 const HOLE: &str = "%hole%";
@@ -15,8 +15,13 @@ pub struct Command {
     pub words: Vec<String>,
     /// Its assignments, wrappers and global options.
     pub prefix: Vec<String>,
+    /// As a trigger's `runs` has it.
+    pub pattern: String,
+    /// The programs that its output is piped into.
+    pub into: Vec<String>,
+    pub wraps: bool,
     pub only_looks: bool,
-    /// Whether the document wrote more than these words hold: a placeholder, a variable, a message or a pipeline.
+    /// Whether the document wrote more than these words hold: a placeholder, a variable, a message or another command.
     pub is_partial: bool,
 }
 
@@ -42,9 +47,12 @@ impl Command {
             script.replace_range(at..script[at..].find(')').map_or(script.len(), |end| at + end + 1), "$UNKNOWN");
         }
         // `...` and `[options]` are any arguments, but `<folder>` may be one that the passage has in mind.
-        let is_open = span.contains(['|', '&', ';', '>', '<']) || span.contains(" {") || words.len() == MOST_WORDS;
-        let actions = shell::actions(&script, "/".as_ref(), None).unwrap_or_default();
-        let commands = actions.iter().filter(|action| action.kind == Kind::Command);
+        let is_open = span.contains(['&', ';', '>', '<'])
+            || span.contains("||")
+            || span.contains(" {")
+            || words.len() == MOST_WORDS;
+        let actions = shell::actions(&script, "/".as_ref(), &Surroundings::UNKNOWN).unwrap_or_default();
+        let commands = actions.iter().filter(|own| own.kind == Kind::Command && own.certainty == Certainty::Spelled);
         let commands = commands.map(|action| Self::of(action, span, is_open));
         commands
             .filter(|command| command.words.first().is_some_and(|name| !["cd", ":", ""].contains(&&**name)))
@@ -62,18 +70,37 @@ impl Command {
         let (words, mut prefix) = (kept(&action.line), kept(&action.prefix));
         prefix.retain(|word| !word.ends_with('/'));
         let is_partial = is_open
+            || span.contains('|') && action.into.is_empty()
             || action.line.split(' ').nth(1) == Some(HOLE)
             || action.line.split(' ').chain(action.prefix.split(' ')).any(is_lost);
-        Self { written: span.trim().to_owned(), words, prefix, only_looks: action.only_looks, is_partial }
+        let written = action.form.iter().flat_map(|form| form.written());
+        let pattern = written.map(|word| if is_lost(word) || word == HOLE { MASK } else { word });
+        Self {
+            written: span.trim().to_owned(),
+            words,
+            prefix,
+            pattern: Vec::from_iter(pattern).join(" ").trim_end_matches(['…', ' ']).to_owned(),
+            into: action.into.split_whitespace().map(str::to_owned).collect(),
+            wraps: action.form.as_ref().is_some_and(|form| form.wraps),
+            only_looks: action.only_looks,
+            is_partial,
+        }
     }
 
-    pub fn outermost(span: &str) -> Option<Self> {
-        Self::all(span).into_iter().next()
+    /// The span's first command, with whatever wraps it.
+    pub fn first(span: &str) -> Option<Self> {
+        let all = Self::all(span);
+        all.iter().find(|command| !command.wraps).or(all.first()).cloned()
     }
 
     /// What the span comes down to: `pytest` for `uv run pytest`.
     pub fn innermost(span: &str) -> Option<Self> {
         Self::all(span).pop()
+    }
+
+    /// Whether it would change a file if it were given one, as `sed -i` would.
+    pub fn edits_in_place(span: &str) -> bool {
+        Self::first(&format!("{span} script file")).is_some_and(|command| !command.only_looks)
     }
 
     pub fn program(&self) -> &str {
@@ -91,7 +118,7 @@ impl Command {
     }
 
     pub fn unwrapped(self) -> Self {
-        Self { prefix: Vec::new(), ..self }
+        Self { prefix: Vec::new(), pattern: self.words.join(" "), ..self }
     }
 
     /// The program and its subcommands or its script, without options or files.
@@ -103,7 +130,13 @@ impl Command {
         let is_script = !second.starts_with('-') && second.contains('.') && second.len() > 3;
         let length = 1 + self.words[1..].iter().take_while(is_subcommand).take(depth).count().max(is_script.into());
         let words = self.words[..length].to_vec();
-        Self { written: words.join(" "), words, only_looks: self.only_looks, ..Self::default() }
+        Self {
+            written: words.join(" "),
+            pattern: words.join(" "),
+            words,
+            only_looks: self.only_looks,
+            ..Self::default()
+        }
     }
 
     /// Whether it is only the name of a program that is used for all sorts of things.

@@ -70,8 +70,6 @@ pub enum Calls<'k> {
     About(&'k Topic),
     /// Adding this package, with any package manager.
     Install(String),
-    /// Adding this path to git.
-    Stage(String),
     /// By name, with `*` for any text.
     Tools(Vec<String>),
     /// As a person wrote them.
@@ -99,7 +97,12 @@ pub enum Condition<'k> {
     /// An environment variable in front of the command.
     Setting(String),
     NoArguments,
-    ToBranch(Vec<String>),
+    /// On one of these branches, or to one.
+    Branch(Vec<String>),
+    /// Its output goes into one of these programs.
+    PipedInto(Vec<String>),
+    /// A statement of SQL that begins like this.
+    Statement(String),
     NotThrough(String),
     NotCommand(Command),
     /// Not a call that only asks the program something.
@@ -206,7 +209,7 @@ impl Calls<'_> {
             Self::About(_) => Kind::Write,
             Self::Activity(topic) => first(topic.activity().map_or(&[], |activity| &activity.triggers)),
             Self::Triggers(triggers) => first(triggers),
-            Self::Command(_) | Self::Programs(_) | Self::Install(_) | Self::Stage(_) => Kind::Command,
+            Self::Command(_) | Self::Programs(_) | Self::Install(_) => Kind::Command,
         }
     }
 }

@@ -16,7 +16,12 @@ fn quoted(items: &[String]) -> String {
 impl fmt::Display for Target<'_> {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         write!(f, "{}", self.calls)?;
-        self.conditions.iter().try_for_each(|condition| write!(f, " {condition}"))
+        self.conditions.iter().try_for_each(|condition| match condition {
+            Condition::In(files) if self.calls.kind() == Kind::Stage => {
+                write!(f, " of {}", either(files.iter().map(Files::to_string)))
+            }
+            _ => write!(f, " {condition}"),
+        })
     }
 }
 
@@ -27,6 +32,7 @@ impl fmt::Display for Calls<'_> {
                 format!("{}s", self.kind())
             }
             Self::Any(Kind::Delete) => "deletions".into(),
+            Self::Any(Kind::Stage) => "staging".into(),
             Self::Any(Kind::Brief) => "a subagent's task".into(),
             Self::Any(Kind::Reply) => "the end of a turn".into(),
             Self::Any(Kind::Finish) => "the end of a turn with edits".into(),
@@ -34,14 +40,17 @@ impl fmt::Display for Calls<'_> {
             Self::Any(Kind::Compaction) => "a compaction".into(),
             Self::Command(command) => format!(
                 "`{}`",
-                if command.prefix.is_empty() { command.words.join(" ") } else { command.written.clone() }
+                if command.prefix.is_empty() && command.into.is_empty() {
+                    command.words.join(" ")
+                } else {
+                    command.written.clone()
+                }
             ),
             Self::Programs(names) => names.join(", "),
             Self::Tools(names) => quoted(names),
             Self::Activity(topic) => topic.id.clone(),
             Self::About(topic) => format!("calls about {}", topic.id),
             Self::Install(package) => format!("installing `{package}`"),
-            Self::Stage(path) => format!("`git add` of `{path}`"),
             Self::Triggers(triggers) => {
                 let mut kinds = Vec::from_iter(triggers.iter().map(|trigger| Self::Any(trigger.on).to_string()));
                 kinds.dedup();
@@ -59,7 +68,11 @@ impl fmt::Display for Condition<'_> {
             Self::New(true) => "if new".into(),
             Self::New(false) => "if it exists".into(),
             Self::AtLeast(amount) => format!("of {amount} or more"),
-            Self::Code(text) | Self::Message(text) | Self::WithOption(text) | Self::Setting(text) => {
+            Self::Code(text)
+            | Self::Statement(text)
+            | Self::Message(text)
+            | Self::WithOption(text)
+            | Self::Setting(text) => {
                 format!("with `{text}`")
             }
             Self::Text(texts) => format!("with {}", quoted(texts)),
@@ -67,7 +80,8 @@ impl fmt::Display for Condition<'_> {
             Self::Idiom(topic) => format!("with {}", topic.id),
             Self::WithoutOption(text) | Self::NotThrough(text) => format!("without `{text}`"),
             Self::NoArguments => "with no arguments".into(),
-            Self::ToBranch(branches) => format!("to {}", quoted(branches)),
+            Self::Branch(branches) => format!("on the branch {}", quoted(branches)),
+            Self::PipedInto(programs) => format!("piped into {}", quoted(programs)),
             Self::NotCommand(command) => format!("except `{}`", command.written),
             Self::NoInquiry => "except for a query".into(),
             Self::Except(text) => format!("except `{text}`"),
@@ -77,6 +91,8 @@ impl fmt::Display for Condition<'_> {
                     Field::Path => "path",
                     Field::Line => "line",
                     Field::Prefix => "prefix",
+                    Field::Into => "pipe",
+                    Field::Branch => "branch",
                     Field::Text | Field::Code => "text",
                 };
                 format!("{} the {field} fits a pattern", if *sense == Sense::Must { "if" } else { "unless" })

@@ -118,8 +118,9 @@ impl Correction {
     pub fn targets<'k>(&self, knowledge: &'k Knowledge) -> Vec<Target<'k>> {
         let globs = |written: &Patterns| Condition::In(written.0.iter().cloned().map(Files::Glob).collect());
         let target = |calls| Target::occasion("", calls).because(Reason::Named);
-        let commands = self.command.0.iter().filter_map(|written| Command::outermost(written));
+        let commands = self.command.0.iter().filter_map(|written| Command::first(written));
         let mut own: Vec<Target> = commands.map(|command| target(Calls::Command(command))).collect();
+        own.extend(self.at.0.iter().filter_map(|id| knowledge.topic(id)).map(|topic| target(Calls::Activity(topic))));
         if !self.tool.is_empty() {
             own.push(target(Calls::Tools(self.tool.0.clone())));
         }
@@ -150,6 +151,9 @@ impl Correction {
                 // Prose that mentions a banned word, such as the rule itself, is no use of it.
                 conditions.push(in_source(knowledge));
             }
+            if !self.branch.is_empty() && kind == Kind::Command {
+                conditions.push(Condition::Branch(self.branch.0.clone()));
+            }
             if !self.text.is_empty() && kind.has(Field::Text) {
                 conditions.push(Condition::Text(self.text.0.clone()));
             }
@@ -159,8 +163,9 @@ impl Correction {
         if !self.triggers.is_empty() {
             own.insert(0, target(Calls::Triggers(self.triggers.clone())));
         }
-        let named =
-            [&self.command, &self.path, &self.text, &self.read, &self.tool].into_iter().find_map(|list| list.0.first());
+        let named = [&self.command, &self.at, &self.path, &self.text, &self.read, &self.tool]
+            .into_iter()
+            .find_map(|list| list.0.first());
         for target in &mut own {
             target.subject = named.cloned().unwrap_or_else(|| target.calls.kind().to_string());
         }

@@ -12,7 +12,7 @@ pub use apply::apply;
 pub use tables::{configure, renames};
 
 use crate::diagnostic::{Mistake, suggestion};
-use crate::knowledge::Knowledge;
+use crate::knowledge::{Knowledge, Topic};
 use crate::pipeline::binding::{Command, Duty};
 use crate::pipeline::lower::globs;
 use crate::pipeline::verify::{Probe, example_actions};
@@ -37,6 +37,8 @@ pub struct Correction {
 
     // These name triggers, in plain words.
     command: Patterns,
+    at: Patterns,
+    branch: Patterns,
     path: Patterns,
     read: Patterns,
     text: Patterns,
@@ -79,6 +81,7 @@ impl Correction {
     pub fn check(&self, knowledge: &Knowledge) -> Result<(), Mistake> {
         let plain = [
             ("command", &self.command),
+            ("branch", &self.branch),
             ("path", &self.path),
             ("read", &self.read),
             ("text", &self.text),
@@ -91,13 +94,25 @@ impl Correction {
         if let Some((key, _)) = plain.iter().find(|(_, list)| list.0.iter().any(|value| value.trim().is_empty())) {
             return Err(Mistake::new(key, format!("`{key}` is empty"), "give it a value, or remove it"));
         }
-        let is_operator = |word: &String| ["|", "||", "&&"].contains(&word.as_str()) || word.ends_with(';');
+        let is_operator = |word: &String| ["||", "&&"].contains(&word.as_str()) || word.ends_with(';');
         let is_list = |written: &str| shlex::split(written).is_some_and(|words| words.iter().any(is_operator));
         let is_command = |need: &&String| matches!(apply::duty(need), None | Some(Duty::Run(_)));
         let mut commands = self.command.0.iter().chain(self.needs.0.iter().filter(is_command));
         if let Some(written) = commands.find(|written| is_list(written) || Command::all(written).is_empty()) {
             let help = "name one program and its arguments; give the key again for another";
             return Err(Mistake::new(written, format!("`{written}` is not one command"), help));
+        }
+        if let Some(id) = self.at.0.iter().find(|id| !knowledge.topic(id).is_some_and(Topic::has_calls)) {
+            let ids = knowledge.topics().iter().filter(|topic| topic.has_calls()).map(|topic| topic.id.as_str());
+            let help = suggestion(id, ids).unwrap_or_else(|| "name a command with `command`".into());
+            return Err(Mistake::new(id, format!("no activity is named `{id}`"), help));
+        }
+        if !self.branch.is_empty() && self.command.is_empty() && self.at.is_empty() {
+            return Err(Mistake::new(
+                "branch",
+                "`branch` has no command to narrow",
+                "add one, as in `command=\"git commit\"`",
+            ));
         }
         for glob in [&self.path, &self.read, &self.outdated_by, &self.owed_after].into_iter().flat_map(|list| &list.0) {
             globs::readings(glob).map_err(|error| bad_glob(glob, &error))?;

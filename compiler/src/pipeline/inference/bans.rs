@@ -15,13 +15,17 @@ impl<'k> Inference<'_, 'k> {
                 let ban = self.whole_ban(sentence, index);
                 let (doubts, cue) = (self.doubts(&ban, sentence), ban.cue.trim().to_lowercase());
                 let reason = if ban.is(&[Prohibition]) { Why::Prohibition { cue } } else { Why::AdviceAgainst { cue } };
-                for subject in &ban.subjects {
-                    for target in
-                        self.violations(&ban, sentence, subject).into_iter().flat_map(|own| self.on_branches(&ban, own))
-                    {
-                        let (doubts, subject) = ([&doubts[..], &target.doubts].concat(), subject.text().to_owned());
-                        targets.push(Target { subject, doubts, reason: reason.clone(), ..target });
-                    }
+                let of_subject = |subject: &Subject<'k>| {
+                    let own = self
+                        .violations(&ban, sentence, subject)
+                        .into_iter()
+                        .flat_map(|own| self.on_branches(&ban, own));
+                    Vec::from_iter(own.map(|target| Target { subject: subject.text().to_owned(), ..target }))
+                };
+                let whole = self.pipe(&ban).or_else(|| self.any_edit(&ban, &doubts));
+                for target in whole.unwrap_or_else(|| ban.subjects.iter().flat_map(of_subject).collect()) {
+                    let doubts = [&doubts[..], &target.doubts].concat();
+                    targets.push(Target { doubts, reason: reason.clone(), ..target });
                 }
             }
             targets.extend(
@@ -33,18 +37,32 @@ impl<'k> Inference<'_, 'k> {
         targets
     }
 
-    /// A push to the branch breaks the ban, and one that names no branch may. What may not be committed there may not be pushed.
+    /// "Change nothing until I approve" is the one rule that is about every edit.
+    fn any_edit(&self, ban: &Clause<'k>, doubts: &[Doubt]) -> Option<Vec<Target<'k>>> {
+        let is_anywhere = ban.named().all(|subject| subject.is(Trait::Coding))
+            && ban.outside.is_empty()
+            && self.document_files().is_empty()
+            && !self
+                .named()
+                .chain(self.labels().flat_map(Clause::named))
+                .any(|own| own.is_place() || own.topic().is_none());
+        let only_wants_word = !doubts.is_empty() && doubts.iter().all(|doubt| matches!(doubt, Doubt::Consent(_)));
+        let is_edit = ban.has(Edit) || ban.named().next().is_some();
+        (is_edit && ban.has(Everything) && is_anywhere && only_wants_word)
+            .then(|| vec![Target::violation("any-edit", Calls::WRITES)])
+    }
+
+    /// The call breaks the ban on that branch. What may not be committed there may not be pushed there either.
     fn on_branches(&self, ban: &Clause<'k>, target: Target<'k>) -> Vec<Target<'k>> {
-        let Calls::Activity(topic) = target.calls else { return vec![target] };
-        let by_push = topic.activity().and_then(|activity| self.knowledge.topic(&activity.on_branch));
-        if topic.is(Trait::Pushes) && !ban.targets.is_empty() {
-            let named = target.clone().when([When::ToBranch(ban.targets.clone())]);
-            let unnamed = target.doubt_if(true, Doubt::BranchUnnamed);
-            vec![Target { role: Role::Violation, ..named }, Target { role: Role::Occasion, ..unnamed }]
-        } else if let (Some(push), true) = (by_push, self.names_branch(ban)) {
-            vec![target.clone(), Target { calls: Calls::Activity(push), ..target }]
-        } else {
-            vec![target]
+        let (Calls::Activity(topic), false) = (&target.calls, ban.targets.is_empty()) else { return vec![target] };
+        let mut named = Target { role: Role::Violation, ..target.clone() }.when([When::Branch(ban.targets.clone())]);
+        named.doubts.retain(|doubt| *doubt != Doubt::NotEveryCall);
+        match topic.activity().and_then(|activity| self.knowledge.topic(&activity.on_branch)) {
+            Some(push) => vec![named.clone(), Target { calls: Calls::Activity(push), ..named }],
+            None if topic.is(Trait::Pushes) => {
+                vec![named, Target { role: Role::Occasion, ..target.doubt_if(true, Doubt::BranchUnnamed) }]
+            }
+            None => vec![target],
         }
     }
 
@@ -111,7 +129,7 @@ impl<'k> Inference<'_, 'k> {
 
     /// In "never force-push to `main`", the branch is an argument of the banned command.
     fn take_branches(&self, ban: &mut Clause<'k>) {
-        if self.names_branch(ban) && ban.topics().any(|topic| topic.is(Trait::Pushes)) {
+        if self.names_branch(ban) && ban.topics().any(|topic| topic.is(Trait::Pushes) || topic.is(Trait::Commit)) {
             let mut words: Vec<String> =
                 ban.leftover.extract_if(.., |word| self.is_branch(word) || word == "on").collect();
             for list in [&mut ban.subjects, &mut ban.within] {
@@ -143,7 +161,7 @@ impl<'k> Inference<'_, 'k> {
     pub(super) fn doubts(&self, ban: &Clause, sentence: &Sentence) -> Vec<Doubt> {
         let limit = |clause: &Clause| {
             let cue = clause.cue.trim().to_owned();
-            if clause.is(&[Consent]) { Doubt::Consent(cue) } else { Doubt::Limited(cue) }
+            if self.wants_word(clause) { Doubt::Consent(cue) } else { Doubt::Limited(cue) }
         };
         let is_generated = ban.has(Edit) && sentence.iter().any(|clause| clause.has(Generated));
         let spare = if is_generated { ban.harmless.max(self.limits.few_words + 1) } else { ban.harmless };
@@ -156,8 +174,17 @@ impl<'k> Inference<'_, 'k> {
         let is_remark = ban.is(&[Contrast])
             && !sentence.iter().any(instructs)
             && sentence.iter().any(|own| !own.leftover.is_empty());
-        let may_describe =
-            is_remark || ban.is_terse() && (ban.is_aside || matches!(self.said.form, Form::Row | Form::Comment));
+        // Nor does "it is keyed on the path, never on `id`".
+        let is_statement = |clause: &Clause| {
+            clause.role.is_none() && !instructs(clause) && clause.leftover.len() > self.limits.few_words
+        };
+        let is_afterthought = !ban.has_verb()
+            && ban.leftover.is_empty()
+            && sentence.iter().any(|clause| clause.segment + 1 == ban.segment && is_statement(clause))
+            && self.text.contains(&format!(", {}", ban.cue));
+        let may_describe = is_afterthought
+            || is_remark
+            || ban.is_terse() && (ban.is_aside || matches!(self.said.form, Form::Row | Form::Comment));
         let others = [
             (self.is_qualified_elsewhere(ban, sentence), Doubt::Qualified),
             (self.said.exception_follows, Doubt::ExceptionNearby),
@@ -171,6 +198,14 @@ impl<'k> Inference<'_, 'k> {
         let mut doubts: Vec<Doubt> = self.limiting(ban, sentence).into_iter().map(limit).chain(others).collect();
         doubts.dedup();
         doubts
+    }
+
+    /// "Without explicit" may go on with "approval" or with "types".
+    fn wants_word(&self, clause: &Clause) -> bool {
+        let is_word =
+            |word: &str| self.knowledge.facts.consent_stems.iter().any(|stem| word.to_lowercase().starts_with(stem));
+        let mut words = clause.cue.split(' ').chain(clause.leftover.iter().map(String::as_str));
+        clause.is(&[Consent]) && (clause.leftover.is_empty() && clause.named().next().is_none() || words.any(is_word))
     }
 
     /// The conditions, exceptions and leaves that bear on a ban and that no target holds.
@@ -196,7 +231,8 @@ impl<'k> Inference<'_, 'k> {
         };
         let bans_edit = ban.has(Edit) || ban.subjects.iter().all(|subject| matches!(subject, Subject::Name(_)));
         let frames = |clause: &&Clause| clause.is_circumstance() && !(bans_edit && clause.is(&[Before, After]));
-        let labels = self.said.labels.iter().filter_map(|label| label.sentences.last()).flatten();
+        let labels = self.said.labels.iter().filter(|label| label.polarity != Some(Approval));
+        let labels = labels.filter_map(|label| label.sentences.last()).flatten();
         // "When committing" and "when writing code" only repeat where the ban is met.
         let repeats = |clause: &Clause| {
             let names_setting = clause.named().next().is_some() && clause.named().all(|own| own.is(Trait::Setting));

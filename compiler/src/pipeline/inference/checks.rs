@@ -20,7 +20,7 @@ impl<'k> Inference<'_, 'k> {
     }
 
     /// "Tests" stands for testing as well as for the files.
-    fn check_for(&self, topic: &Topic) -> Option<&'k Topic> {
+    pub(super) fn check_for(&self, topic: &Topic) -> Option<&'k Topic> {
         let mut checks = self.knowledge.topics().iter().filter(|own| own.activity().is_some_and(|own| own.check));
         checks.find(|check| *check == topic || self.place_of(check) == Some(topic))
     }

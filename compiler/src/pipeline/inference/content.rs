@@ -27,11 +27,18 @@ impl<'k> Inference<'_, 'k> {
                 scope.retain(|condition| *condition != self.in_source() && *condition != own);
                 scope.push(own);
             }
+            if concept.in_prose {
+                self.widen_to_prose(&mut scope);
+            }
             // "No `print()` debugging" is about the span, not about everything that the words could mean.
             let is_span = |other: &Subject| matches!(other, Subject::Name(name) if name.contains(char::is_alphabetic));
             let spelled_beside = subject.topic().is_some() && !ban.is_list && ban.subjects.iter().any(is_span);
             let target = Target::violation("", Calls::WRITES).when(scope).when([When::Idiom(topic)]);
             return vec![target.doubt_if(other_verb || spelled_beside, Doubt::OtherUses)];
+        }
+        if text.chars().count() == 1 && !text.is_ascii() && !other_verb {
+            self.widen_to_prose(&mut scope);
+            return vec![Target::violation("", Calls::WRITES).when(scope).when([When::Text(vec![text.into()])])];
         }
         let is_keyword = facts.keywords.iter().any(|keyword| text.split(' ').any(|word| word == keyword));
         let is_letters = text.chars().all(|c| c.is_alphabetic() || " -".contains(c));
@@ -61,6 +68,18 @@ impl<'k> Inference<'_, 'k> {
         let doubted =
             |own: Target<'k>| own.doubt_if(is_vague, Doubt::OtherUses).doubt_if(has_unknown_wrapper, Doubt::Wrapped);
         targets.into_iter().map(doubted).collect()
+    }
+
+    /// A ban on a character holds in documents too, unless the passage or its heading speaks of code.
+    fn widen_to_prose(&self, scope: &mut [When<'k>]) {
+        let headings = self.said.labels.iter().map(|label| label.text.as_str());
+        let is_of_code = headings.chain([self.text]).any(|text| text.to_lowercase().contains("code"));
+        if let ([only], false) = (scope, is_of_code)
+            && *only == self.in_source()
+        {
+            let kinds = [Trait::Source, Trait::Prose].into_iter().flat_map(|wanted| self.knowledge.with(wanted));
+            *only = When::In(kinds.map(Files::Of).collect());
+        }
     }
 
     pub(super) fn is_library(&self, name: &str) -> bool {

@@ -8,6 +8,7 @@ mod content;
 mod duties;
 mod implied;
 mod mentions;
+mod pipes;
 mod scope;
 mod standing;
 #[cfg(test)]

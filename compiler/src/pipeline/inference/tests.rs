@@ -7,10 +7,10 @@ fn a_passage_is_bound_to_what_it_governs() {
     let knowledge = pipeline::knowledge(&Default::default()).unwrap();
     for (markdown, wanted) in [
         ("Never run `make all`.", "block violation `make all`"),
-        ("Never run `make all` unless asked.", "require-read violation `make all` [Consent(\"unless asked\")]"),
+        ("Never run `make all` unless asked.", "ask violation `make all` [Consent(\"unless asked\")]"),
         ("Never run `make $GOAL`.", "require-read violation `make` [OtherUses, PartLeftOpen(\"make $GOAL\")]"),
         ("Never commit secrets.", "require-read occasion commit [NotEveryCall, Unexpressed(\"secrets\")]"),
-        ("Never commit `.env`.", "block violation `git add` of `.env`"),
+        ("Never commit `.env`.", "block violation staging of `.env` outside templates"),
         ("Never edit `dist/`.", "block violation writes in `dist/`"),
         ("No `dbg!` outside `examples/`.", "block violation writes in source files outside `examples/` with `dbg!`"),
         ("Avoid `dbg!`.", "inject violation writes in source files with `dbg!` [Advice]"),

@@ -22,7 +22,12 @@ impl<'k> Inference<'_, 'k> {
         let call = |calls| Target::violation("", calls);
         let targets = match subject {
             Subject::Command(_) | Subject::Flag(_) | Subject::Assignment(_) if is_mention && ban.is_list => Vec::new(),
-            Subject::Command(span) => Vec::from_iter(self.command(ban, sentence, span)),
+            Subject::Command(span) => self.command(ban, sentence, span),
+            Subject::Name(start) if self.is_statement(start) => {
+                let clients = self.knowledge.with(Trait::Sql).map(Calls::Activity);
+                let run = clients.map(|client| call(client).when([When::Statement(start.clone())]));
+                run.chain(self.content(ban, subject)).collect()
+            }
             Subject::Flag(flag) if flag.len() > "-f".len() => {
                 let is_distinct = flag.trim_start_matches('-').contains('-');
                 vec![
@@ -38,8 +43,21 @@ impl<'k> Inference<'_, 'k> {
             Subject::Path(_) | Subject::Name(_) | Subject::Quote(_) => self.content(ban, subject),
             Subject::Topic(topic) => self.topic(ban, subject, topic),
         };
-        let is_call = targets.first().is_some_and(|target| target.calls.kind() == Kind::Command);
-        let narrowing = ban.subjects.iter().find(|other| !ban.has_examples && narrows(ban, other, subject, is_call));
+        let is_call = targets.first().is_some_and(|target| matches!(target.calls.kind(), Kind::Command | Kind::Stage));
+        // In "`npm install` as root", the words say how the command is run.
+        let is_manner = |other: &Subject| {
+            let is_spelled = |spelling: &String| self.text.contains(&format!("`{spelling}`"));
+            let in_words =
+                other.topic().and_then(Topic::activity).is_some_and(|own| !own.spellings.iter().any(is_spelled));
+            in_words && !ban.is_list && !ban.has_alternatives
+        };
+        let is_tied = |other: &Subject| {
+            is_manner(other) && subject.command().is_some() || is_manner(subject) && other.command().is_some()
+        };
+        let narrowing = ban
+            .subjects
+            .iter()
+            .find(|other| !ban.has_examples && (narrows(ban, other, subject, is_call) || is_tied(other)));
         let in_unknown_place = ban.within.iter().chain(&ban.outside).any(|place| is_call || !place.is_place());
         let doubted = |target: Target<'k>| {
             let words = narrowing.map(Subject::text).unwrap_or_default().to_owned();
@@ -63,7 +81,14 @@ impl<'k> Inference<'_, 'k> {
             Class::Activity(activity) if topic.has_calls() => {
                 let is_plain = is_alone && !ban.is(&[Contrast]) && !ban.is_terse() && !activity.routine;
                 // "Never commit secrets" is about commits, and most of those are fine.
-                let wants_consent = self.has(&[Consent]) && self.is_plain(ban) && ban.subjects.len() == 1;
+                let are_deeds = ban.subjects.len() == 1 || lists_deeds(ban);
+                let wants_consent = self.has(&[Consent]) && self.is_plain(ban) && are_deeds;
+                if let Some(asked) = self.knowledge.topic(&activity.when_asked).filter(|_| wants_consent)
+                    && ban.within.is_empty()
+                    && ban.leftover.is_empty()
+                {
+                    return vec![Target::violation("", Calls::Activity(asked))];
+                }
                 let is_the_deed = (is_plain || wants_consent) && ban.within.is_empty()
                     || activity.bannable && !topic.is(Trait::Ordinary);
                 let role = if is_the_deed { Role::Violation } else { Role::Occasion };
@@ -93,16 +118,35 @@ impl<'k> Inference<'_, 'k> {
         }
     }
 
-    fn command(&self, ban: &Clause, sentence: &Sentence, span: &str) -> Option<Target<'k>> {
-        let command = Command::outermost(span)?;
+    fn is_statement(&self, span: &str) -> bool {
+        self.knowledge.facts.statements.iter().any(|start| span.split(' ').next() == Some(start))
+    }
+
+    fn command(&self, ban: &Clause, sentence: &Sentence, span: &str) -> Vec<Target<'k>> {
+        let Some(command) = Command::first(span) else { return Vec::new() };
         let tool = self.knowledge.tool_run_by(command.program());
         if let Some(manager) = tool.filter(|tool| command.words.len() == 1 && tool.is_package_manager()) {
-            return Some(self.tool(manager));
+            return vec![self.tool(manager)];
         }
         // The passage's remedy is never what it bans.
         let (mut conditions, mut is_bare) = (Vec::new(), ban.has(Bare));
-        for remedy in self.offered.iter().filter(|remedy| remedy.words.starts_with(&command.words)) {
-            match (remedy.wrapper(), remedy.options().next()) {
+        let runs_it = |remedy: &&Command| remedy.words[1..].starts_with(&command.words);
+        conditions.extend(self.offered.iter().filter(runs_it).map(|remedy| When::NotThrough(remedy.program().into())));
+        let allowed = self.said.clauses().filter(|own| own.is(&[Permission, Exception])).flat_map(|own| &own.subjects);
+        let allowed = allowed.filter_map(Subject::command).filter_map(Command::first);
+        conditions.extend(
+            allowed
+                .filter(|own| own.words.len() > command.words.len() && own.words.starts_with(&command.words))
+                .map(When::NotCommand),
+        );
+        let is_variant =
+            |remedy: &&Command| remedy.words.starts_with(&command.words) && remedy.pattern != command.pattern;
+        let is_wrapped = command.wrapper().is_some();
+        for remedy in
+            self.offered.iter().filter(is_variant).filter(|remedy| !is_wrapped || remedy.prefix == command.prefix)
+        {
+            match (remedy.wrapper().filter(|_| !is_wrapped), remedy.options().find(|own| !command.words.contains(own)))
+            {
                 (Some(wrapper), _) => conditions.push(When::NotThrough(wrapper)),
                 (None, Some(option)) => conditions.push(When::WithoutOption(option.clone())),
                 (None, None) => is_bare |= remedy.words.len() > command.words.len(),
@@ -114,9 +158,21 @@ impl<'k> Inference<'_, 'k> {
         let missing = sentence.iter().filter(|clause| clause.is(&[Without])).flat_map(|clause| &clause.subjects);
         conditions.extend(missing.filter_map(Subject::flag).map(|flag| When::WithoutOption(flag.into())));
         let wraps = Command::all(&format!("{span} x")).len() > 1;
-        let (only_looks, is_wide) = (command.only_looks && !wraps, command.is_wide(&self.knowledge.facts));
-        let target = Target::violation("", Calls::Command(command)).when(conditions);
-        Some(target.doubt_if(only_looks, Doubt::ChangesNothing).doubt_if(is_wide, Doubt::OtherUses))
+        let (facts, is_plain) = (&self.knowledge.facts, command.into.is_empty() && !is_wrapped);
+        let only_looks = command.only_looks && !wraps && is_plain && !Command::edits_in_place(span);
+        let target = |command| Target::violation("", Calls::Command(command)).when(conditions.clone());
+        let is_wide = command.is_wide(facts) && is_plain && command.pattern == command.program();
+        let mut targets = vec![
+            target(command.clone()).doubt_if(only_looks, Doubt::ChangesNothing).doubt_if(is_wide, Doubt::OtherUses),
+        ];
+        let is_only_found = command.wrapper().is_some_and(|wrapper| facts.package_runners.contains(&wrapper));
+        if is_only_found
+            && command.words.len() > 1
+            && self.offered.iter().all(|own| !own.words.contains(&command.words[0]))
+        {
+            targets.push(target(command.unwrapped()).doubt_if(true, Doubt::Implied));
+        }
+        targets
     }
 
     fn tool(&self, topic: &Topic) -> Target<'k> {
@@ -158,14 +214,29 @@ impl<'k> Inference<'_, 'k> {
             Subject::Path(path)
                 if targets.is_empty() && (stages || ban.topics().any(|topic| topic.is(Trait::Leaks))) =>
             {
-                vec![Target::violation("", Calls::Stage(path.clone())).doubt_if(!stages, Doubt::UnclearVerb)]
+                let templates = self.knowledge.with(Trait::Template).map(Files::Of).map(When::NotIn);
+                let place = When::In(vec![Files::Mentioned(path.clone())]);
+                let target = Target::violation("", Calls::Any(Kind::Stage)).when([place]).when(templates);
+                vec![target.doubt_if(!stages, Doubt::UnclearVerb)]
             }
             Subject::Path(_) if targets.is_empty() && self.is_plain(ban) && ban.is(&[Prohibition]) => {
                 vec![on(Kind::Write).doubt_if(true, Doubt::UnclearVerb)]
             }
-            _ => targets.into_iter().map(|target| target.doubt_if(is_wide, Doubt::NotEveryCall)).collect(),
+            _ => {
+                let sort = Doubt::Unexpressed(ban.sort.clone().unwrap_or_default());
+                let doubted = |own: Target<'k>| {
+                    own.doubt_if(is_wide, Doubt::NotEveryCall).doubt_if(ban.sort.is_some(), sort.clone())
+                };
+                targets.into_iter().map(doubted).collect()
+            }
         }
     }
+}
+
+/// "Commit or push" are two deeds, and "push commits" is one.
+fn lists_deeds(ban: &Clause) -> bool {
+    let is_deed = |own: &Subject| own.command().is_some() || own.topic().is_some_and(Topic::has_calls);
+    (ban.is_list || ban.has_alternatives) && ban.subjects.iter().all(is_deed)
 }
 
 /// Whether another subject of the ban narrows this one, rather than being one more banned thing.
@@ -173,7 +244,9 @@ fn narrows(ban: &Clause, other: &Subject, subject: &Subject, is_call: bool) -> b
     let is_path = subject.path().is_some();
     let is_peer = match other.topic().map(|topic| &topic.class) {
         Some(Class::Activity(_)) if is_path => ban.has(Edit) || ban.has(Read) || is_call,
-        Some(Class::Activity(activity)) => is_call && (activity.bannable || subject.command().is_some()),
+        Some(Class::Activity(activity)) => {
+            is_call && (activity.bannable || subject.command().is_some() || lists_deeds(ban))
+        }
         Some(Class::Tool(_)) => is_call || is_path || other.text().contains(subject.text()),
         Some(_) => !is_call || is_path,
         None if ban.is_list => true,

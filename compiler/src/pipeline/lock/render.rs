@@ -10,6 +10,9 @@ const HEADER: &str = r#"# Written by `nunchi compile`. Do not edit: correct a ru
 
 pub fn render(Lockfile { preamble, rules }: &Lockfile) -> String {
     let mut text = format!("{HEADER}\nversion = {VERSION}\n");
+    if !preamble.wrappers.is_empty() {
+        text += &format!("wrappers = {}\n", inline(&preamble.wrappers.clone().into()));
+    }
     if preamble.delivery != Delivery::default() {
         table(&mut text, "[delivery]", &preamble.delivery);
     }

@@ -7,6 +7,7 @@ mod text;
 use super::binding::{Calls, Condition, Doubt, Duty, Files, Target};
 use crate::knowledge::{Class, Knowledge, Topic, Trait};
 use nunchi_runtime::lockfile::{Field, Kind, Need, Patterns, Sense, Trigger, topics};
+use nunchi_runtime::shell::EVERY_BRANCH;
 use text::escape;
 
 /// Lowers the targets of a document that governs the folder `under`.
@@ -44,17 +45,18 @@ impl Lowering<'_> {
 
     pub fn need(self, duty: &Duty) -> Need {
         let by = match duty {
-            Duty::Run(command) => Some(commands::trigger(&command.clone().unwrapped(), &self.knowledge.facts)),
-            Duty::Either(all) => {
-                let lines = all.iter().flat_map(|command| commands::trigger(command, &self.knowledge.facts).line.0);
-                Some(Trigger { line: any_of(lines), ..Trigger::on(Kind::Command) })
-            }
+            Duty::Run(command) => Some(commands::any_of([&command.clone().unwrapped()])),
+            Duty::Either(all) => Some(commands::any_of(all)),
             Duty::Check(topic, named) => {
-                let lines = named.iter().map(|command| commands::trigger(command, &self.knowledge.facts));
-                let lines = self.calls(&Calls::Activity(topic)).into_iter().take(1).chain(lines);
-                Some(Trigger { line: any_of(lines.flat_map(|own| own.line.0)), ..Trigger::on(Kind::Command) })
+                let by = self.calls(&Calls::Activity(topic)).into_iter().next();
+                let or = (!named.is_empty()).then(|| commands::any_of(named));
+                return Need { name: duty.to_string(), by, or, lasts: false };
             }
-            Duty::Whole(duty) => self.need(duty).by.map(|by| Trigger { not_line: self.lines_of(Trait::Partial), ..by }),
+            Duty::Whole(duty) => {
+                let need = self.need(duty);
+                let whole = |run| Trigger { not_line: self.lines_of(Trait::Partial), ..run };
+                return Need { by: need.by.map(whole), or: need.or.map(whole), ..need };
+            }
             Duty::Change(files) => {
                 let by = Trigger { path: self.files(std::slice::from_ref(files)), ..Trigger::on(Kind::Write) };
                 // The hook does not see what a generator writes.
@@ -91,7 +93,6 @@ impl Lowering<'_> {
             Calls::Command(command) => commands::trigger(command, facts),
             Calls::Programs(names) => commands::programs(names),
             Calls::Install(package) => commands::on_line(format!("{}{}([ @=]|$)", facts.installation, escape(package))),
-            Calls::Stage(path) => commands::staging(path, self.knowledge),
             Calls::Tools(names) => {
                 let name = |name: &String| format!("^{}$", escape(name).replace(r"\*", ".*")).replace(".*$", "");
                 Trigger { name: any_of(names.iter().map(name)), ..Trigger::on(Kind::Tool) }
@@ -116,17 +117,20 @@ impl Lowering<'_> {
             Condition::Imports(module) => (Text, Must, text::import(module).into()),
             Condition::Idiom(topic) => (if in_comments(topic) { Text } else { Code }, Must, any_of(topic.idiom())),
             Condition::WithOption(option) => (Line, Must, commands::option(option).into()),
-            Condition::WithoutOption(option) => (Line, MustNot, commands::option(option).into()),
-            Condition::Setting(setting) => (Prefix, Must, commands::prefix(std::slice::from_ref(setting)).into()),
-            Condition::ToBranch(branches) => (Line, Must, format!(r" \+?(\S+:)?({})( |$)", branches.join("|")).into()),
+            Condition::Setting(setting) => (Prefix, Must, commands::setting(setting).into()),
+            Condition::Branch(branches) => {
+                (Branch, Must, commands::one_of(branches.iter().map(String::as_str).chain([EVERY_BRANCH])).into())
+            }
+            Condition::PipedInto(programs) => (Into, Must, commands::piped_into(programs, facts).into()),
+            Condition::Statement(start) => (Text, Must, format!(r"(?im)(^|;)\s*{}", text::literal(start)).into()),
             Condition::NotThrough(wrapper) => (Prefix, MustNot, escape(wrapper).into()),
-            Condition::NotCommand(command) => (Line, MustNot, commands::trigger(command, facts).line),
             Condition::NoInquiry => (Line, MustNot, self.lines_of(Trait::Query)),
             Condition::Pattern(field, sense, pattern) => (*field, *sense, pattern.as_str().into()),
             Condition::Except(exception) => return commands::except(trigger, exception, self.under),
-            Condition::NoArguments => {
-                return trigger.line.0.iter_mut().take(1).for_each(|head| *head = head.replace("( |$)", "$"));
-            }
+            Condition::WithoutOption(_) | Condition::NotCommand(_) if trigger.on != Kind::Command => return,
+            Condition::WithoutOption(option) => return commands::without_option(trigger, option),
+            Condition::NotCommand(command) => return trigger.not_runs.add(&command.pattern),
+            Condition::NoArguments => return trigger.bare = true,
             Condition::New(new) if trigger.on == Kind::Write => return trigger.new = Some(*new),
             Condition::AtLeast(amount) if matches!(trigger.on, Kind::Read | Kind::Calls) => {
                 return trigger.at_least = *amount;

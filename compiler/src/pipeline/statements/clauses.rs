@@ -7,7 +7,8 @@ use Meaning::*;
 use std::mem::replace;
 
 pub(super) const MOODS: [Meaning; 6] = [Prohibition, Discouragement, Contrast, Obligation, Advice, Permission];
-pub(super) const CIRCUMSTANCES: [Meaning; 7] = [Exception, Consent, Without, Condition, Before, After, Purpose];
+pub(super) const CIRCUMSTANCES: [Meaning; 8] =
+    [Exception, Consent, Approval, Without, Condition, Before, After, Purpose];
 
 /// Words that one cue governs, or that none does.
 #[derive(Clone, Default)]
@@ -27,10 +28,16 @@ pub struct Clause<'k> {
     pub harmless: usize,
     /// Whether commas separate its subjects.
     pub is_list: bool,
+    /// Whether "or" or "and" does.
+    pub has_alternatives: bool,
+    /// A word that is counted as a filler, but would pick out some of a folder's files.
+    pub sort: Option<String>,
     /// Whether its spans are examples, in brackets, of what its other words describe.
     pub has_examples: bool,
     /// Clauses between two pauses share a number.
     pub segment: usize,
+    /// Whether it is a consent that needs no ban beside it, like "ask first".
+    pub is_demand: bool,
     /// Whether it stands in brackets.
     pub is_aside: bool,
 }
@@ -150,7 +157,10 @@ pub(super) fn clauses<'k>(text: &str, tokens: &[Token<'k>], segment: usize) -> V
             Reason if backward => open.role = open.role.or(Some(Reason)),
             role if MOODS.contains(&role) || CIRCUMSTANCES.contains(&role) => {
                 place = None;
-                let governed = Clause { role: Some(role), cue: written.to_owned(), ..fresh.clone() };
+                let mut governed = Clause { role: Some(role), cue: written.to_owned(), ..fresh.clone() };
+                if role == Approval {
+                    (governed.role, governed.is_demand) = (Some(Consent), true);
+                }
                 // "Never use `x` 금지" has two cues for one clause; "never finish without testing" has two clauses.
                 if backward && (open.role.is_none() || (open.is(&[Obligation, Advice]) && MOODS[..3].contains(&role))) {
                     (open.role, open.cue) = (governed.role, governed.cue);
@@ -161,6 +171,8 @@ pub(super) fn clauses<'k>(text: &str, tokens: &[Token<'k>], segment: usize) -> V
                     clauses.push(replace(&mut open, governed));
                 }
             }
+            Or => open.has_alternatives |= !open.subjects.is_empty(),
+            Sort => open.sort = Some(written.to_owned()),
             Neutral if !tokens.iter().any(|other| other.means(&[Filler]) && other.at == token.at) => {
                 open.leftover.push(written.to_owned())
             }

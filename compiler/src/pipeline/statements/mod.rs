@@ -1,5 +1,6 @@
 //! The third pass: what a passage says, with what its headings, lead-ins and document add to that.
 
+mod approval;
 mod clauses;
 mod quotes;
 mod reader;
@@ -27,7 +28,7 @@ const MOST_PROSE: usize = 4_096;
 #[derive(Default)]
 pub struct Label<'k> {
     pub sentences: Vec<Sentence<'k>>,
-    /// `Bans`, `Cautions` or `Good`, if that is all that it says about what follows.
+    /// `Bans`, `Cautions`, `Approval` or `Good`, if that is all that it says about what follows.
     pub polarity: Option<Meaning>,
     pub kinds: Vec<Meaning>,
     pub text: String,
@@ -169,7 +170,7 @@ fn spread_exceptions(all: &mut [Statements], passages: &[Passage]) {
 }
 
 /// `find` is a program beside `fd`, or where it is run; elsewhere it is as likely a method.
-fn settle_ambiguous(sentences: &mut [Sentence], knowledge: &Knowledge) {
+fn settle_ambiguous<'k>(sentences: &mut [Sentence<'k>], knowledge: &'k Knowledge) {
     // "Use `rg`, not grep" leaves out the backticks.
     let is_plain_program = |word: &mut String| knowledge.is_surely_program(word);
     for clause in sentences
@@ -179,6 +180,7 @@ fn settle_ambiguous(sentences: &mut [Sentence], knowledge: &Knowledge) {
     {
         clause.subjects.extend(clause.leftover.extract_if(.., is_plain_program).map(Subject::Command));
     }
+    sentences.iter_mut().flatten().for_each(|clause| complete_subcommands(clause, knowledge));
     // What is edited as `.proto` is any file with that ending.
     for clause in sentences.iter_mut().flatten() {
         let is_handled = [Edit, Create, Read, Delete].into_iter().any(|verb| clause.has(verb));
@@ -200,6 +202,22 @@ fn settle_ambiguous(sentences: &mut [Sentence], knowledge: &Knowledge) {
     let has_command = subjects().any(|subject| subject.command().is_some());
     if programs.count() > 1 || has_command || sentences.iter().flatten().any(|clause| clause.has(Run)) {
         sentences.iter_mut().flatten().for_each(|clause| make_commands(clause, |name| knowledge.is_program(name)));
+    }
+}
+
+/// "`git rebase`, `reset` or `clean`" names the program once.
+fn complete_subcommands<'k>(clause: &mut Clause<'k>, knowledge: &'k Knowledge) {
+    let mut program = String::new();
+    for subject in &mut clause.subjects {
+        let spelled = subject.topic().and_then(|topic| topic.activity()?.spellings.first()).map(String::as_str);
+        let first_word = subject.text().split(' ').next().unwrap_or_default();
+        let is_subcommand =
+            knowledge.facts.subcommands.get(&program).is_some_and(|all| all.iter().any(|own| own == first_word));
+        if matches!(subject, Subject::Name(_)) && is_subcommand {
+            *subject = Subject::of_span(&format!("{program} {}", subject.text()), knowledge);
+        } else if let Some((name, _)) = subject.command().or(spelled).and_then(|span| span.split_once(' ')) {
+            program = name.to_owned();
+        }
     }
 }
 

@@ -1,7 +1,7 @@
 //! Reads one piece of a document: a label, some prose, a code block, or the document's own name.
 
 use super::tokens::{self, Token, What};
-use super::{Clause, Label, Sample, Sentence, sentences};
+use super::{Clause, Label, Sample, Sentence, approval, sentences};
 use crate::knowledge::{Class, Knowledge, Meaning, Meaning::*, Topic, Word, lower};
 use crate::pipeline::sources::Source;
 use std::cell::RefCell;
@@ -57,31 +57,53 @@ impl<'k> Reader<'k> {
             }
             _ => None,
         });
-        Label { polarity: named.or(led), sentences, kinds, text: text.to_owned() }
+        let asks = sentences.last().is_some_and(approval::leads_list).then_some(Approval);
+        Label { polarity: asks.or(named).or(led), sentences, kinds, text: text.to_owned() }
+    }
+
+    /// Lines that each open with a mark such as ❌ are a list, and a line above them that ends in a colon leads it.
+    pub(super) fn prose(&self, text: &str, label: Option<&Label<'k>>) -> Vec<Sentence<'k>> {
+        let is_mark = |word: &str| !word.contains(char::is_alphanumeric) && self.label(word).polarity.is_some();
+        let marks = text.match_indices(|c: char| !c.is_ascii() && !c.is_alphanumeric());
+        let opens_line = |(at, mark): &(usize, &str)| *at > 0 && is_mark(mark) && text[..*at].ends_with([' ', '\n']);
+        let starts = Vec::from_iter(marks.filter(opens_line).map(|(at, _)| at));
+        let lead = starts.first().map(|first| text[..*first].trim_end()).filter(|lead| lead.ends_with([':', '：']));
+        let Some(lead) = lead.map(|lead| self.label(lead)) else { return self.item(text, label) };
+        let ends = starts.iter().copied().skip(1).chain([text.len()]);
+        let items = starts.iter().zip(ends).flat_map(|(start, end)| self.item(&text[*start..end], Some(&lead)));
+        lead.sentences.iter().cloned().chain(items).collect()
     }
 
     /// Under a label that bans, or after a ❌, the opening words are the banned thing unless they have a mood of their own.
-    pub(super) fn prose(&self, text: &str, label: Option<&Label<'k>>) -> Vec<Sentence<'k>> {
-        let mut sentences = sentences::sentences(text, self.tokens(text));
+    fn item(&self, text: &str, outer: Option<&Label<'k>>) -> Vec<Sentence<'k>> {
         let opening =
             text.trim_start().split([':', '：', ' ']).next().filter(|word| !word.contains('`')).unwrap_or_default();
         let is_mark = !opening.contains(char::is_alphanumeric)
             || text[text.find(opening).unwrap_or(0) + opening.len()..].starts_with([':', '：']);
         let own = Some(self.label(if is_mark { opening } else { "" })).filter(|label| label.polarity.is_some());
-        let Some(label) = own.as_deref().or(label) else { return sentences };
-        let role = match label.polarity {
-            Some(Bans) => Prohibition,
-            Some(Cautions) => Discouragement,
-            _ => return sentences,
-        };
+        let asks = outer.filter(|label| label.polarity == Some(Approval));
+        let label = asks
+            .or(own.as_deref())
+            .or(outer)
+            .filter(|label| matches!(label.polarity, Some(Bans | Cautions | Approval)));
+        let Some(label) = label else { return sentences::sentences(text, self.tokens(text)) };
+        let text = &tokens::with_command_marked(text, self.knowledge);
+        let mut sentences = sentences::sentences(text, self.tokens(text));
         let has_mood = |clause: &Clause| clause.is_negative() || clause.is(&[Obligation]);
         let skipped = usize::from(own.is_some() && opening.contains(char::is_alphanumeric));
         if let Some(sentence) = sentences.first_mut().filter(|sentence| !sentence.iter().any(has_mood))
             && let Some(first) = sentence.get_mut(skipped).filter(|clause| clause.role.is_none())
         {
-            (first.role, first.cue) = (Some(role), label.text.trim().to_owned());
+            let wants_word = label.polarity == Some(Approval);
+            let is_flat = label.polarity == Some(Bans) || wants_word && first.leftover.is_empty();
+            (first.role, first.cue) =
+                (Some(if is_flat { Prohibition } else { Discouragement }), label.text.trim().to_owned());
             first.marks.extend(label.clauses().flat_map(|clause| &clause.marks).filter(|mark| **mark != Imperative));
             first.within.extend(label.clauses().flat_map(|clause| clause.within.iter().cloned()));
+            if let Some(demand) = label.clauses().find(|clause| wants_word && clause.is_demand) {
+                first.cue.clone_from(&demand.cue);
+                sentence.push(approval::consent(&demand.cue));
+            }
         }
         sentences
     }

@@ -1,5 +1,6 @@
 //! Cuts a row of tokens into sentences, and those into the segments beyond which no cue reaches.
 
+use super::approval;
 use super::clauses::{CIRCUMSTANCES, Clause, MOODS, Sentence, clauses};
 use super::subject::Subject;
 use super::tokens::{Token, What};
@@ -22,7 +23,8 @@ pub(super) fn sentences<'k>(text: &str, tokens: Vec<Token<'k>>) -> Vec<Sentence<
             }
             let aside: Vec<Token> = rest.by_ref().take_while(|token| token.what != What::Close).collect();
             // Examples and places in brackets belong to the clause around them; anything else is a remark of its own.
-            let is_item = |t: &Token| matches!(t.what, What::Subject(_) | What::Comma) || t.means(&[Filler, Generated]);
+            let is_item =
+                |t: &Token| matches!(t.what, What::Subject(_) | What::Comma) || t.means(&[Filler, Or, Sort, Generated]);
             let lists = aside.iter().all(is_item);
             let opens_with = |meanings: &[Meaning]| aside.first().is_some_and(|first| first.means(meanings));
             let is_last = |token: &Token| main.last().is_some_and(|last: &Token| last.at.end == token.at.end);
@@ -30,7 +32,7 @@ pub(super) fn sentences<'k>(text: &str, tokens: Vec<Token<'k>>) -> Vec<Sentence<
             if lists && !follows_cue || opens_with(&[Within, Outside, Only]) {
                 let is_span =
                     |t: &&Token| text[t.at.clone()].starts_with('`') && t.subject().and_then(Subject::path).is_none();
-                if lists && aside.iter().filter(is_span).count() + usize::from(opens_with(&[Filler])) > 1 {
+                if lists && aside.iter().filter(is_span).count() + usize::from(opens_with(&[Filler, Sort])) > 1 {
                     main.push(token);
                 }
                 main.extend(aside);
@@ -47,6 +49,7 @@ pub(super) fn sentences<'k>(text: &str, tokens: Vec<Token<'k>>) -> Vec<Sentence<
         if is_question {
             sentence.iter_mut().for_each(|clause| clause.role = Some(Condition));
         }
+        approval::as_ban(&mut sentence);
         if !sentence.is_empty() {
             sentences.push(sentence);
         }
@@ -78,7 +81,7 @@ fn segments<'t, 'k>(tokens: &'t [Token<'k>]) -> Vec<&'t [Token<'k>]> {
 
 /// A comma in a list does not end a segment. One after a circumstance or before a new instruction does.
 fn ends_at_comma(before: &[Token], after: &[Token]) -> bool {
-    let telling = |token: &&Token| !token.means(&[Filler]) && !token.is_label();
+    let telling = |token: &&Token| !token.means(&[Filler, Or, Sort, Everything]) && !token.is_label();
     let next = || after.iter().take_while(|token| token.cue().is_some() || token.what == What::Unknown).filter(telling);
     let governs_forward = |token: &Token| token.cue().is_some_and(|cue| cue.reach != Reach::Before);
     let first = after.iter().find(telling);

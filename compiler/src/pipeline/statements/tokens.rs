@@ -1,7 +1,7 @@
 //! Prose as a row of tokens, in which every letter is accounted for or left over.
 
 use super::subject::{self, Subject};
-use crate::knowledge::{Cue, Knowledge, Meaning, Meaning::*, Reach, Word, lower};
+use crate::knowledge::{Cue, Found, Knowledge, Meaning, Meaning::*, Reach, Word, lower};
 use std::ops::Range;
 
 const LABELS: [Meaning; 7] = [Bans, Cautions, Good, Rules, Reference, Procedure, Scene];
@@ -177,4 +177,18 @@ fn bare_code(text: &str, masked: &str, knowledge: &Knowledge) -> Vec<Range<usize
         index = last + 1;
     }
     found
+}
+
+/// An item of a list of bans that is a command and nothing else gets the backticks that its writer left out.
+pub(super) fn with_command_marked(item: &str, knowledge: &Knowledge) -> String {
+    let rest = item.trim_start_matches(|c: char| !c.is_alphanumeric() && c != '`');
+    let end = ["(", " - ", "—", "\n"].iter().filter_map(|sign| rest.find(sign)).min().unwrap_or(rest.len());
+    let command = rest[..end].trim_end_matches([' ', '.']);
+    let is_plain = command.bytes().all(|b| b.is_ascii_lowercase() || b.is_ascii_digit() || b" -_:./=".contains(&b));
+    let is_prose =
+        |found: &Found| matches!(found.what, Word::Cue(cue) if cue.means.layer() == 0 || cue.means == Filler);
+    let is_command = is_plain
+        && command.split_once(' ').is_some_and(|(program, _)| knowledge.is_surely_program(program))
+        && !knowledge.scan(command, false).iter().any(is_prose);
+    if is_command { item.replacen(command, &format!("`{command}`"), 1) } else { item.to_owned() }
 }

@@ -6,6 +6,7 @@ use crate::pipeline::binding::Command;
 use nunchi_runtime::host::claude;
 use nunchi_runtime::lockfile::{Field, Kind, Rule, Sense, Trigger};
 use nunchi_runtime::pattern;
+use nunchi_runtime::shell::Surroundings;
 
 /// The cause, for the first of a rule's triggers that has one.
 pub fn dead_trigger(rule: &Rule, knowledge: &Knowledge) -> Option<&'static str> {
@@ -44,20 +45,21 @@ fn impossible(trigger: &Trigger, field: Field, source: &str) -> Option<&'static 
 /// Whether a pattern of plain words begins with something that the hook sets aside, such as `CI=1` or `git -C x`.
 fn is_before_program(source: &str) -> bool {
     let words = source.strip_prefix('^').filter(|words| !words.contains(['|', '(', '[', '*', '\\']));
-    words.and_then(Command::outermost).is_some_and(|command| command.wrapper().is_some())
+    words.and_then(Command::first).is_some_and(|command| command.wrapper().is_some())
 }
 
 fn has_other_name(tool: &str) -> bool {
     let call = claude::call("", tool, &serde_json::Value::Null, "/".as_ref());
-    !call.actions(None).unwrap_or_default().iter().any(|action| action.name == tool)
+    !call.actions(&Surroundings::UNKNOWN).unwrap_or_default().iter().any(|action| action.name == tool)
 }
 
 /// Whether it catches some made-up calls without its exclusions, and none of them with those.
 fn is_all_excepted(rule: &Rule, trigger: &Trigger, knowledge: &Knowledge) -> bool {
-    let (not_name, not_line, not_path) = Default::default();
-    let open = Trigger { not_name, not_line, not_path, ..trigger.clone() };
+    let (not_runs, not_name, not_line, not_path) = Default::default();
+    let open = Trigger { not_runs, not_name, not_line, not_path, ..trigger.clone() };
     let probe = |trigger: &Trigger| Probe::new(&[Rule { triggers: vec![trigger.clone()], ..rule.clone() }], knowledge);
-    let names_little = [&trigger.name, &trigger.line, &trigger.path].iter().all(|patterns| patterns.is_empty());
+    let names_little =
+        [&trigger.runs, &trigger.name, &trigger.line, &trigger.path].iter().all(|patterns| patterns.is_empty());
     let has_choices = open.conditions().any(|(field, _, source)| {
         field == Field::Path && source.replace("(^|/)", "").replace("(/|$)", "").contains(['|', '{'])
     });

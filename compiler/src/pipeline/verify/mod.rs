@@ -18,7 +18,8 @@ use std::cmp::Reverse;
 
 /// Sets each target's strength, and puts the strongest first.
 pub fn set_strengths(binding: &mut Binding) {
-    let stops = |kind| matches!(kind, Kind::Command | Kind::Delete | Kind::Brief | Kind::Tool | Kind::Finish);
+    let stops =
+        |kind| matches!(kind, Kind::Command | Kind::Delete | Kind::Stage | Kind::Brief | Kind::Tool | Kind::Finish);
     let named_stops = binding.targets.iter().any(|target| match &target.calls {
         Calls::Triggers(triggers) => triggers.iter().any(|trigger| stops(trigger.on)),
         calls => stops(calls.kind()),
@@ -52,6 +53,7 @@ fn inferred_strength(target: &Target) -> Strength {
     match target.role {
         _ if !target.duties.is_empty() => Strength::RequireRead,
         Role::Violation if target.doubts.is_empty() => Strength::Block,
+        Role::Violation if target.doubts.iter().all(|doubt| matches!(doubt, Doubt::Consent(_))) => Strength::Ask,
         Role::Violation => deny_once_if(!(is_write && target.doubts.contains(&Doubt::Advice))),
         Role::Occasion => deny_once_if(match &target.calls {
             Calls::Activity(topic) if topic.is_weighty() => true,

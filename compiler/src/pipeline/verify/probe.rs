@@ -50,7 +50,7 @@ impl Probe {
 
 /// A command as if it were run in a folder of the repository.
 pub(super) fn command_actions(command: &str, under: &str) -> Vec<Action> {
-    shell::actions(command, &files::resolve(Path::new(ROOT), under), None).unwrap_or_default()
+    shell::actions(command, &files::resolve(Path::new(ROOT), under), &shell::Surroundings::UNKNOWN).unwrap_or_default()
 }
 
 /// `$ command`, `path`, `path :: text`, `read path` or `@tool`. Anything else with a space in it is a command too.

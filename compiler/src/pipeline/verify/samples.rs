@@ -16,10 +16,16 @@ pub fn made_up(trigger: &Trigger, under: &str) -> Vec<String> {
     let paths = paths.into_iter().filter(|made| !path.is_empty() && !made.ends_with('/'));
     let paths = paths.chain(FILES.map(|file| format!("{under}{file}")));
     match trigger.on {
-        Kind::Command => vec![format!("$ {}", format!("{} {}", sample(&trigger.prefix), sample(&trigger.line)).trim())],
+        Kind::Command => {
+            let command = trigger.runs.0.first().map_or("", String::as_str);
+            let pipe = if trigger.into.is_empty() { String::new() } else { format!("| {}", sample(&trigger.into)) };
+            let parts = [&sample(&trigger.prefix), command, &sample(&trigger.line), &pipe];
+            vec![format!("$ {}", Vec::from_iter(parts.into_iter().filter(|part| !part.is_empty())).join(" "))]
+        }
         Kind::Write if text.is_empty() => paths.collect(),
         Kind::Write => paths.map(|path| format!("{path} :: {text}")).collect(),
         Kind::Read => paths.map(|path| format!("read {path}")).collect(),
+        Kind::Stage => paths.map(|path| format!("$ git add {path}")).collect(),
         Kind::Delete => paths.map(|path| format!("$ rm {path}")).collect(),
         _ => vec![format!("@{}", sample(&trigger.name))],
     }
