@@ -124,6 +124,7 @@ pub struct Facts {
     pub comment_starts: Vec<String>,
     pub keywords: Vec<String>,
     pub everyday: Vec<String>,
+    pub branch_words: Vec<String>,
     pub branches: Vec<String>,
     pub code_words: Vec<String>,
     pub builtins: Vec<String>,

@@ -9,7 +9,7 @@ pub enum Meaning {
     Prohibition, Discouragement, Contrast, Obligation, Advice, Only, Permission, Neutral, Exception, Consent, Approval, Without,
     Condition, Before, After, Within, Outside, Reason, Break,
     Use, Run, Edit, Create, Read, Delete, Pipe,
-    Manual, Bare, Generated, Pronoun, Purpose, Or, Sort, Everything,
+    Manual, Bare, Generated, Pronoun, Purpose, Or, And, Instance, Other, Asked, Sort, Everything,
     Imperative,
     Filler,
     Bans, Cautions, Good, Rules, Reference, Procedure, Scene,
@@ -20,11 +20,17 @@ impl Meaning {
         self.layer() == 1
     }
 
+    /// Whether it only adds to what a word is otherwise taken for.
+    pub fn is_remark(self) -> bool {
+        use Meaning::*;
+        matches!(self, Or | And | Instance | Other | Asked | Sort | Everything)
+    }
+
     pub fn layer(self) -> u8 {
         use Meaning::*;
         match self {
             Use | Run | Edit | Create | Read | Delete | Pipe => 1,
-            Manual | Bare | Generated | Pronoun | Purpose | Or | Sort | Everything => 2,
+            Manual | Bare | Generated | Pronoun | Purpose | Or | And | Instance | Other | Asked | Sort | Everything => 2,
             Imperative => 3,
             Filler => 4,
             Bans | Cautions | Good | Rules | Reference | Procedure | Scene => 5,

@@ -131,7 +131,7 @@ impl<'k> Inference<'_, 'k> {
     fn take_branches(&self, ban: &mut Clause<'k>) {
         if self.names_branch(ban) && ban.topics().any(|topic| topic.is(Trait::Pushes) || topic.is(Trait::Commit)) {
             let mut words: Vec<String> =
-                ban.leftover.extract_if(.., |word| self.is_branch(word) || word == "on").collect();
+                ban.leftover.extract_if(.., |word| self.is_branch(word) || self.knowledge.facts.branch_words.contains(word)).collect();
             for list in [&mut ban.subjects, &mut ban.within] {
                 let named = list.extract_if(.., |subject| self.is_branch(subject.text()) || subject.is(Trait::Branch));
                 words.extend(named.map(|subject| subject.text().to_owned()));

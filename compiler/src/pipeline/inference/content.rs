@@ -40,7 +40,8 @@ impl<'k> Inference<'_, 'k> {
             self.widen_to_prose(&mut scope);
             return vec![Target::violation("", Calls::WRITES).when(scope).when([When::Text(vec![text.into()])])];
         }
-        let is_keyword = facts.keywords.iter().any(|keyword| text.split(' ').any(|word| word == keyword));
+        let is_keyword = facts.keywords.iter().any(|keyword| text.split(' ').any(|word| word == keyword))
+            || text.contains(' ') && text.split(' ').all(|word| facts.code_words.iter().any(|known| known == word));
         let is_letters = text.chars().all(|c| c.is_alphabetic() || " -".contains(c));
         let is_quote = matches!(subject, Subject::Quote(_));
         let is_word = is_quote || is_letters && !text.chars().skip(1).any(char::is_uppercase) && !is_keyword;
@@ -70,15 +71,15 @@ impl<'k> Inference<'_, 'k> {
         targets.into_iter().map(doubted).collect()
     }
 
-    /// A ban on a character holds in documents too, unless the passage or its heading speaks of code.
+    /// A ban on a character holds in code and in documents, unless the passage speaks of only one of them.
     fn widen_to_prose(&self, scope: &mut [When<'k>]) {
-        let headings = self.said.labels.iter().map(|label| label.text.as_str());
-        let is_of_code = headings.chain([self.text]).any(|text| text.to_lowercase().contains("code"));
-        if let ([only], false) = (scope, is_of_code)
-            && *only == self.in_source()
+        let of = |wanted| Vec::from_iter(self.knowledge.with(wanted).map(Files::Of));
+        let says_code = |text: &str| text.to_lowercase().contains("code");
+        let is_of_code = says_code(self.text) || self.said.labels.iter().any(|label| says_code(&label.text));
+        if let [When::In(files)] = scope
+            && (*files == of(Trait::Source) && !is_of_code || *files == of(Trait::Prose) && says_code(self.text))
         {
-            let kinds = [Trait::Source, Trait::Prose].into_iter().flat_map(|wanted| self.knowledge.with(wanted));
-            *only = When::In(kinds.map(Files::Of).collect());
+            *files = [of(Trait::Source), of(Trait::Prose)].concat();
         }
     }
 

@@ -41,7 +41,7 @@ impl<'k> Inference<'_, 'k> {
             Subject::McpTool(name) => vec![call(Calls::Tools(vec![format!("{name}*")]))],
             Subject::Path(path) if !self.is_library(path.trim_end_matches(".js")) => self.path(ban, subject),
             Subject::Path(_) | Subject::Name(_) | Subject::Quote(_) => self.content(ban, subject),
-            Subject::Topic(topic) => self.topic(ban, subject, topic),
+            Subject::Topic(topic) => self.topic(ban, sentence, subject, topic),
         };
         let is_call = targets.first().is_some_and(|target| matches!(target.calls.kind(), Kind::Command | Kind::Stage));
         // In "`npm install` as root", the words say how the command is run.
@@ -66,7 +66,7 @@ impl<'k> Inference<'_, 'k> {
         targets.into_iter().map(doubted).collect()
     }
 
-    fn topic(&self, ban: &Clause<'k>, subject: &Subject<'k>, topic: &'k Topic) -> Vec<Target<'k>> {
+    fn topic(&self, ban: &Clause<'k>, sentence: &Sentence, subject: &Subject<'k>, topic: &'k Topic) -> Vec<Target<'k>> {
         let is_alone = ban.leftover.is_empty() && ban.subjects.len() == 1;
         match &topic.class {
             // "Library only (no tests)" describes a command.
@@ -91,6 +91,12 @@ impl<'k> Inference<'_, 'k> {
                 }
                 let is_the_deed = (is_plain || wants_consent) && ban.within.is_empty()
                     || activity.bannable && !topic.is(Trait::Ordinary);
+                // "Never run `git commit`" leaves no room for a commit that is fine.
+                let spelled = activity.spellings.iter().find(|own| self.text.contains(&format!("`{own}`")));
+                let is_run = (ban.has(Run) || ban.has(Use)) && are_deeds && ban.leftover.is_empty() && !ban.is(&[Contrast]);
+                if let Some(command) = spelled.and_then(|span| Command::first(span)).filter(|_| is_run && !(is_the_deed && activity.bannable)) {
+                    return self.command(ban, sentence, &command.written);
+                }
                 let role = if is_the_deed { Role::Violation } else { Role::Occasion };
                 let target = Target { role, ..Target::violation("", Calls::Activity(topic)) };
                 match activity.weighty || activity.bannable || activity.deliberate || is_plain {
@@ -103,7 +109,9 @@ impl<'k> Inference<'_, 'k> {
             Class::Tool(tool) if !tool.programs.is_empty() => {
                 let all_programs =
                     ban.subjects.iter().all(|other| other.topic().is_some_and(|t| !t.programs().is_empty()));
-                let is_plain = if ban.has_verb() { self.is_plain(ban) } else { ban.leftover.is_empty() };
+                // "`expect` from Vitest" is about the name.
+                let has_name = ban.subjects.iter().any(|other| matches!(other, Subject::Name(_)));
+                let is_plain = if ban.has_verb() && !has_name { self.is_plain(ban) } else { ban.leftover.is_empty() };
                 let is_sure = !tool.job.is_empty() || ban.has(Run);
                 match is_plain && (is_sure || ban.has(Use) && all_programs) {
                     true => vec![
@@ -212,12 +220,13 @@ impl<'k> Inference<'_, 'k> {
         let stages = ban.topics().any(|topic| topic.is(Trait::Stages));
         match subject {
             Subject::Path(path)
-                if targets.is_empty() && (stages || ban.topics().any(|topic| topic.is(Trait::Leaks))) =>
+                if targets.is_empty() && (stages || ban.topics().any(|topic| topic.is(Trait::Leaks)))
+                    || stages && ban.leftover.is_empty() && ban.sort.is_none() && !is_wide =>
             {
                 let templates = self.knowledge.with(Trait::Template).map(Files::Of).map(When::NotIn);
                 let place = When::In(vec![Files::Mentioned(path.clone())]);
                 let target = Target::violation("", Calls::Any(Kind::Stage)).when([place]).when(templates);
-                vec![target.doubt_if(!stages, Doubt::UnclearVerb)]
+                [targets, vec![target.doubt_if(!stages, Doubt::UnclearVerb)]].concat()
             }
             Subject::Path(_) if targets.is_empty() && self.is_plain(ban) && ban.is(&[Prohibition]) => {
                 vec![on(Kind::Write).doubt_if(true, Doubt::UnclearVerb)]

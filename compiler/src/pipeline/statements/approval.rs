@@ -4,6 +4,15 @@ use super::{Clause, Sentence};
 use crate::knowledge::Meaning::*;
 
 pub(super) fn as_ban(sentence: &mut Sentence) {
+    // "Only commit when asked".
+    if let [deed, condition] = &mut sentence[..]
+        && deed.has(Only)
+        && condition.is(&[Condition])
+        && condition.is_asked
+        && condition.named().all(|subject| deed.subjects.contains(subject))
+    {
+        *condition = Clause { is_demand: true, segment: condition.segment, ..consent("only when asked") };
+    }
     let Some(at) = sentence.iter().position(|clause| clause.is_demand) else { return };
     if sentence.iter().any(Clause::is_negative) {
         return;

@@ -2,6 +2,7 @@
 
 use super::Subject;
 use super::tokens::{Token, What};
+use super::harmless::{describes_span, is_other_item, is_span, names_kind};
 use crate::knowledge::{Meaning, Reach, Topic};
 use Meaning::*;
 use std::mem::replace;
@@ -38,6 +39,8 @@ pub struct Clause<'k> {
     pub segment: usize,
     /// Whether it is a consent that needs no ban beside it, like "ask first".
     pub is_demand: bool,
+    /// Whether it speaks of being asked or told.
+    pub is_asked: bool,
     /// Whether it stands in brackets.
     pub is_aside: bool,
 }
@@ -123,7 +126,10 @@ pub(super) fn clauses<'k>(text: &str, tokens: &[Token<'k>], segment: usize) -> V
                 continue;
             }
             What::Unknown => {
-                open.harmless += usize::from(place.is_none() && describes_span(written, tokens, index));
+                open.harmless += usize::from(
+                    place.is_none() && (describes_span(written, tokens, index) || names_kind(tokens, index))
+                        || is_other_item(text, tokens, index),
+                );
                 open.leftover.push(written.to_owned());
                 continue;
             }
@@ -171,7 +177,14 @@ pub(super) fn clauses<'k>(text: &str, tokens: &[Token<'k>], segment: usize) -> V
                     clauses.push(replace(&mut open, governed));
                 }
             }
-            Or => open.has_alternatives |= !open.subjects.is_empty(),
+            Or | And => open.has_alternatives |= !open.subjects.is_empty(),
+            Instance if !backward && place.is_none() && open.named().all(|subject| subject.topic().is_some()) => {
+                if tokens[index + 1..].iter().any(is_span) {
+                    (open.harmless, open.has_examples) = (open.leftover.len(), true);
+                }
+            }
+            Instance | Other => {}
+            Asked => open.is_asked = true,
             Sort => open.sort = Some(written.to_owned()),
             Neutral if !tokens.iter().any(|other| other.means(&[Filler]) && other.at == token.at) => {
                 open.leftover.push(written.to_owned())
@@ -190,11 +203,3 @@ pub(super) fn clauses<'k>(text: &str, tokens: &[Token<'k>], segment: usize) -> V
     clauses
 }
 
-/// "No `any` casts": one last noun says what the span is.
-fn describes_span(word: &str, tokens: &[Token], index: usize) -> bool {
-    let previous = tokens[..index].iter().rfind(|token| !token.is_label()).and_then(Token::subject);
-    let is_last = tokens[index + 1..].iter().all(|token| token.cue().is_some_and(|cue| !cue.means.is_verb()));
-    let other_endings = ["ly", "ing", "ed", "ere", "twice", "again", "alone"];
-    let is_noun = word.len() > 4 && word.is_ascii() && !other_endings.iter().any(|ending| word.ends_with(ending));
-    matches!(previous, Some(Subject::Name(_))) && is_last && is_noun
-}

@@ -2,6 +2,7 @@
 
 mod approval;
 mod clauses;
+mod harmless;
 mod quotes;
 mod reader;
 mod sentences;

@@ -24,7 +24,7 @@ pub(super) fn sentences<'k>(text: &str, tokens: Vec<Token<'k>>) -> Vec<Sentence<
             let aside: Vec<Token> = rest.by_ref().take_while(|token| token.what != What::Close).collect();
             // Examples and places in brackets belong to the clause around them; anything else is a remark of its own.
             let is_item =
-                |t: &Token| matches!(t.what, What::Subject(_) | What::Comma) || t.means(&[Filler, Or, Sort, Generated]);
+                |t: &Token| matches!(t.what, What::Subject(_) | What::Comma) || t.is_filler() || t.means(&[Generated]);
             let lists = aside.iter().all(is_item);
             let opens_with = |meanings: &[Meaning]| aside.first().is_some_and(|first| first.means(meanings));
             let is_last = |token: &Token| main.last().is_some_and(|last: &Token| last.at.end == token.at.end);
@@ -32,7 +32,7 @@ pub(super) fn sentences<'k>(text: &str, tokens: Vec<Token<'k>>) -> Vec<Sentence<
             if lists && !follows_cue || opens_with(&[Within, Outside, Only]) {
                 let is_span =
                     |t: &&Token| text[t.at.clone()].starts_with('`') && t.subject().and_then(Subject::path).is_none();
-                if lists && aside.iter().filter(is_span).count() + usize::from(opens_with(&[Filler, Sort])) > 1 {
+                if lists && aside.iter().filter(is_span).count() + usize::from(aside.first().is_some_and(Token::is_filler)) > 1 {
                     main.push(token);
                 }
                 main.extend(aside);
@@ -81,7 +81,7 @@ fn segments<'t, 'k>(tokens: &'t [Token<'k>]) -> Vec<&'t [Token<'k>]> {
 
 /// A comma in a list does not end a segment. One after a circumstance or before a new instruction does.
 fn ends_at_comma(before: &[Token], after: &[Token]) -> bool {
-    let telling = |token: &&Token| !token.means(&[Filler, Or, Sort, Everything]) && !token.is_label();
+    let telling = |token: &&Token| !token.is_filler() && !token.is_label();
     let next = || after.iter().take_while(|token| token.cue().is_some() || token.what == What::Unknown).filter(telling);
     let governs_forward = |token: &Token| token.cue().is_some_and(|cue| cue.reach != Reach::Before);
     let first = after.iter().find(telling);
@@ -89,7 +89,13 @@ fn ends_at_comma(before: &[Token], after: &[Token]) -> bool {
         next().any(|token| Some(token.at.start) == first.map(|first| first.at.start) && token.means(meanings))
     };
     let has_object = before.iter().any(|token| token.cue().is_none() && token.what != What::Comma);
-    let new_instruction = starts_with(&MOODS) || starts_with(&[Use, Run, Imperative]) && has_object;
+    // "Never commit, push, or tag" goes on, and "never use npm, use pnpm or yarn" does not.
+    let rest = || after.iter().take_while(|token| !matches!(token.what, What::Pause | What::Colon) && !token.means(&MOODS));
+    let lists_verbs = before.iter().any(|token| token.means(&[Prohibition]))
+        && before.iter().all(|token| token.subject().is_none_or(|subject| subject.topic().is_some()))
+        && !starts_with(&[Use, Run])
+        && rest().any(|token| token.means(&[Or]));
+    let new_instruction = starts_with(&MOODS) || starts_with(&[Use, Run, Imperative]) && has_object && !lists_verbs;
     let opened_by = |meanings: &[Meaning]| {
         before.iter().find(telling).is_some_and(|token| token.means(meanings) && governs_forward(token))
     };

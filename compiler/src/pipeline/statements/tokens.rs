@@ -36,6 +36,11 @@ impl<'k> Token<'k> {
         self.cue().is_some_and(|cue| meanings.contains(&cue.means))
     }
 
+    /// Whether it changes nothing about where a clause ends.
+    pub(super) fn is_filler(&self) -> bool {
+        self.cue().is_some_and(|cue| cue.means == Filler || cue.means.is_remark())
+    }
+
     pub(super) fn is_label(&self) -> bool {
         self.means(&LABELS)
     }
@@ -82,7 +87,7 @@ pub(super) fn tokenise<'k>(text: &str, knowledge: &'k Knowledge, is_borrowing: b
     let cues: Vec<Token> = tokens.iter().filter(|token| token.means(&[Exception])).cloned().collect();
     tokens.retain(|token| token.subject().is_none() || !cues.iter().any(|cue| cue.holds(token)));
     // A label or an imperative is known as such, which says nothing about what it does to a ban.
-    let explains = |token: &&Token| !token.is_label() && !token.means(&[Imperative]);
+    let explains = |token: &&Token| !token.is_label() && !token.means(&[Imperative, Asked, Other]);
     let mut covered = vec![false; masked.len()];
     tokens.iter().filter(explains).for_each(|token| covered[token.at.clone()].fill(true));
     let mut unknown: Option<Range<usize>> = None;
