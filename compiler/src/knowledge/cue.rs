@@ -30,7 +30,9 @@ impl Meaning {
         use Meaning::*;
         match self {
             Use | Run | Edit | Create | Read | Delete | Pipe => 1,
-            Manual | Bare | Generated | Pronoun | Purpose | Or | And | Instance | Other | Asked | Sort | Everything => 2,
+            Manual | Bare | Generated | Pronoun | Purpose | Or | And | Instance | Other | Asked | Sort | Everything => {
+                2
+            }
             Imperative => 3,
             Filler => 4,
             Bans | Cautions | Good | Rules | Reference | Procedure | Scene => 5,

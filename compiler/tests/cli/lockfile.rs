@@ -213,11 +213,20 @@ fn directives_and_settings_of_version_1_still_mean_the_same() {
         // So may the way in which a command is written down, which the calls below try.
         let (triggers, needs) = (after.triggers.clone(), after.needs.clone());
         let same = lockfile::Rule { id, aliases, applies, why, role: after.role, triggers, needs, ..before.clone() };
-        let on_files = |rule: &lockfile::Rule| Vec::from_iter(rule.triggers.iter().filter(|own| own.runs.is_empty() && own.line.is_empty()).cloned());
+        let on_files = |rule: &lockfile::Rule| {
+            Vec::from_iter(rule.triggers.iter().filter(|own| own.runs.is_empty() && own.line.is_empty()).cloned())
+        };
         assert_eq!((after, on_files(after)), (&same, on_files(before)));
         assert_eq!(lockfile::ids::resolve(&before.id, &new.rules), [position], "{}", before.id);
     }
-    let commands = ["git push --force", "git push --force --dry-run", "git push", "npm publish", "git commit", "make check && git commit"];
+    let commands = [
+        "git push --force",
+        "git push --force --dry-run",
+        "git push",
+        "npm publish",
+        "git commit",
+        "make check && git commit",
+    ];
     let decisions = || commands.map(|command| repo.agent().tries(bash(command)).decision);
     assert_eq!(decisions(), ["deny", "", "", "ask", "deny", ""]);
     repo.write("nunchi.lock", V1_LOCKFILE);

@@ -2,7 +2,9 @@
 #![allow(clippy::unwrap_used)]
 
 mod approaches;
+mod approval;
 mod cases;
+mod circumstances;
 mod code;
 mod compiled;
 mod config;
@@ -15,6 +17,7 @@ mod explain;
 mod export;
 mod faults;
 mod following;
+mod guard;
 mod ids;
 mod init;
 mod legacy;
@@ -32,6 +35,7 @@ mod repo;
 mod report;
 mod review;
 mod roles;
+mod safety;
 mod scan;
 mod slim;
 mod sources;
@@ -39,3 +43,4 @@ mod stored;
 mod transcript;
 mod upgrade;
 mod verifier;
+mod whole_bans;

@@ -1,7 +1,7 @@
 //! Prohibitions: what belongs to one, and every doubt that it is flat.
 
 use super::Inference;
-use crate::knowledge::{Meaning::*, Trait};
+use crate::knowledge::{Meaning::*, Topic, Trait};
 use crate::pipeline::binding::{Calls, Condition as When, Doubt, Reason as Why, Target};
 use crate::pipeline::passages::Form;
 use crate::pipeline::statements::{Clause, Sentence, Subject};
@@ -14,7 +14,11 @@ impl<'k> Inference<'_, 'k> {
             for index in (0..sentence.len()).filter(|index| sentence[*index].is_negative()) {
                 let ban = self.whole_ban(sentence, index);
                 let (doubts, cue) = (self.doubts(&ban, sentence), ban.cue.trim().to_lowercase());
-                let reason = if ban.is(&[Prohibition]) { Why::Prohibition { cue } } else { Why::AdviceAgainst { cue } };
+                let reason = if !doubts.contains(&Doubt::Advice) {
+                    Why::Prohibition { cue }
+                } else {
+                    Why::AdviceAgainst { cue }
+                };
                 let of_subject = |subject: &Subject<'k>| {
                     let own = self
                         .violations(&ban, sentence, subject)
@@ -130,8 +134,10 @@ impl<'k> Inference<'_, 'k> {
     /// In "never force-push to `main`", the branch is an argument of the banned command.
     fn take_branches(&self, ban: &mut Clause<'k>) {
         if self.names_branch(ban) && ban.topics().any(|topic| topic.is(Trait::Pushes) || topic.is(Trait::Commit)) {
-            let mut words: Vec<String> =
-                ban.leftover.extract_if(.., |word| self.is_branch(word) || self.knowledge.facts.branch_words.contains(word)).collect();
+            let mut words: Vec<String> = ban
+                .leftover
+                .extract_if(.., |word| self.is_branch(word) || self.knowledge.facts.branch_words.contains(word))
+                .collect();
             for list in [&mut ban.subjects, &mut ban.within] {
                 let named = list.extract_if(.., |subject| self.is_branch(subject.text()) || subject.is(Trait::Branch));
                 words.extend(named.map(|subject| subject.text().to_owned()));
@@ -192,12 +198,30 @@ impl<'k> Inference<'_, 'k> {
             (self.said.is_foreign, Doubt::NoLexicon),
             (ban.has(Only) || ban.leftover.len() > spare, Doubt::Unexpressed(words)),
             (may_describe, Doubt::MayDescribe),
-            (!ban.is(&[Prohibition]), Doubt::Advice),
+            (!ban.is(&[Prohibition]) && !self.is_insisted_on(ban, sentence), Doubt::Advice),
         ];
         let others = others.into_iter().filter(|(holds, _)| *holds).map(|(_, doubt)| doubt);
         let mut doubts: Vec<Doubt> = self.limiting(ban, sentence).into_iter().map(limit).chain(others).collect();
         doubts.dedup();
         doubts
+    }
+
+    /// "Always use `a`, not `b`" leaves as little room as "never use `b`". Among package managers, so does "use `a`, not `b`".
+    fn is_insisted_on(&self, ban: &Clause, sentence: &Sentence) -> bool {
+        let is_manager = |subject: &Subject| {
+            let tool = subject.topic().or_else(|| self.knowledge.tool_run_by(subject.command()?.split(' ').next()?));
+            tool.is_some_and(Topic::is_package_manager)
+        };
+        let insists = |choice: &Clause| {
+            let is_order = choice.is(&[Obligation])
+                || choice.is_directive() && ban.subjects.iter().chain(&choice.subjects).all(is_manager);
+            is_order
+                && choice.has(Use)
+                && !choice.subjects.is_empty()
+                && choice.within.is_empty()
+                && choice.leftover.is_empty()
+        };
+        ban.is(&[Contrast]) && sentence.iter().any(insists) && !self.has(&[Advice, Discouragement])
     }
 
     /// "Without explicit" may go on with "approval" or with "types".

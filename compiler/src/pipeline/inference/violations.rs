@@ -93,8 +93,12 @@ impl<'k> Inference<'_, 'k> {
                     || activity.bannable && !topic.is(Trait::Ordinary);
                 // "Never run `git commit`" leaves no room for a commit that is fine.
                 let spelled = activity.spellings.iter().find(|own| self.text.contains(&format!("`{own}`")));
-                let is_run = (ban.has(Run) || ban.has(Use)) && are_deeds && ban.leftover.is_empty() && !ban.is(&[Contrast]);
-                if let Some(command) = spelled.and_then(|span| Command::first(span)).filter(|_| is_run && !(is_the_deed && activity.bannable)) {
+                let is_run =
+                    (ban.has(Run) || ban.has(Use)) && are_deeds && ban.leftover.is_empty() && !ban.is(&[Contrast]);
+                if let Some(command) = spelled
+                    .and_then(|span| Command::first(span))
+                    .filter(|_| is_run && !(is_the_deed && activity.bannable))
+                {
                     return self.command(ban, sentence, &command.written);
                 }
                 let role = if is_the_deed { Role::Violation } else { Role::Occasion };

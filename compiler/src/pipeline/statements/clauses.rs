@@ -1,8 +1,8 @@
 //! Cuts a segment into clauses, and says which cue governs each.
 
 use super::Subject;
-use super::tokens::{Token, What};
 use super::harmless::{describes_span, is_other_item, is_span, names_kind};
+use super::tokens::{Token, What};
 use crate::knowledge::{Meaning, Reach, Topic};
 use Meaning::*;
 use std::mem::replace;
@@ -202,4 +202,3 @@ pub(super) fn clauses<'k>(text: &str, tokens: &[Token<'k>], segment: usize) -> V
     clauses.retain(|clause| clause.role.is_some() || !clause.is_empty());
     clauses
 }
-

@@ -32,7 +32,10 @@ pub(super) fn sentences<'k>(text: &str, tokens: Vec<Token<'k>>) -> Vec<Sentence<
             if lists && !follows_cue || opens_with(&[Within, Outside, Only]) {
                 let is_span =
                     |t: &&Token| text[t.at.clone()].starts_with('`') && t.subject().and_then(Subject::path).is_none();
-                if lists && aside.iter().filter(is_span).count() + usize::from(aside.first().is_some_and(Token::is_filler)) > 1 {
+                if lists
+                    && aside.iter().filter(is_span).count() + usize::from(aside.first().is_some_and(Token::is_filler))
+                        > 1
+                {
                     main.push(token);
                 }
                 main.extend(aside);
@@ -90,7 +93,8 @@ fn ends_at_comma(before: &[Token], after: &[Token]) -> bool {
     };
     let has_object = before.iter().any(|token| token.cue().is_none() && token.what != What::Comma);
     // "Never commit, push, or tag" goes on, and "never use npm, use pnpm or yarn" does not.
-    let rest = || after.iter().take_while(|token| !matches!(token.what, What::Pause | What::Colon) && !token.means(&MOODS));
+    let rest =
+        || after.iter().take_while(|token| !matches!(token.what, What::Pause | What::Colon) && !token.means(&MOODS));
     let lists_verbs = before.iter().any(|token| token.means(&[Prohibition]))
         && before.iter().all(|token| token.subject().is_none_or(|subject| subject.topic().is_some()))
         && !starts_with(&[Use, Run])

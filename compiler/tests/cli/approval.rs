@@ -1,0 +1,122 @@
+//! Passages that want the person's word, and what counts as having it.
+
+use crate::guard::Meets::*;
+use crate::repo::{Answer, Repo, bash, call, write};
+use serde_json::json;
+
+const RULES: &str = "- Never commit or push unless I ask.\n- Ask before running `make seed`.\n";
+
+#[test]
+fn prose_that_wants_the_persons_word_asks() {
+    for (rule, example) in [
+        ("Ask me before pushing.", "git push"),
+        ("Do not commit, push, or create PRs without explicit permission.", "gh pr create"),
+        ("Only commit when the user asks you to.", "git commit"),
+        ("Before adding a dependency, ask first.", "cargo add serde"),
+        ("Changes to `schema.prisma` require approval.", "schema.prisma :: a"),
+        ("Never delete files without asking.", "rm a.py"),
+        ("## Ask first\n- Running `make seed`\n- Large refactors", "make seed"),
+        ("Check with me before any of these:\n❌ helm rollback web\n❌ touching live data", "helm rollback web 2"),
+    ] {
+        Repo::with_rules(rule).answers(Ask, &[example]);
+    }
+}
+
+#[test]
+fn other_prose_never_asks() {
+    for (rule, example) in [
+        ("Commit without asking.", "git commit"),
+        ("Never run `make seed` unless the database is empty.", "make seed"),
+        ("Never run `make seed` without explicit limits.", "make seed"),
+        ("Ask before making large changes to `api/`.", "api/a.py :: a"),
+        ("Never push commits unless asked.", "git commit"),
+        ("Ask before adding dependencies.", "pip install -r requirements.txt"),
+        ("`a.lock` is special. Ask before making changes.", "b.py :: b"),
+    ] {
+        let call = example.split_once(" :: ").map_or(bash(example), |(path, text)| write(path, text));
+        assert!(matches!(Repo::with_rules(rule).meets(call), Denial | Way), "{rule}");
+    }
+}
+
+#[test]
+fn a_prompt_that_plainly_asks_is_the_persons_word_for_that_action_until_the_next() {
+    let repo = Repo::with_rules(RULES);
+    let asks = |prompts: &[&str], command| {
+        let agent = repo.agent();
+        prompts.iter().for_each(|prompt| drop(agent.prompt(prompt)));
+        agent.tries(bash(command)).decision == "ask"
+    };
+    for prompt in ["push", "Looks good. Commit and push it, please.", "Can you push this to origin?", "ok, git push"] {
+        assert!(!asks(&[prompt], "git push -u origin topic"), "{prompt}");
+        assert!(asks(&[prompt], "git push --force") && asks(&[prompt, "Next task."], "git push"), "{prompt}");
+    }
+    for prompt in [
+        "Don't push yet.",
+        "Commit this.",
+        "Push notifications are broken.",
+        "Why did the push fail?",
+        "Fix it, and push if I like it.",
+        "Push it. Actually, no pushing today.",
+        "The guide says:\n> push it",
+    ] {
+        assert!(asks(&[prompt], "git push"), "{prompt}");
+    }
+    assert!(asks(&["Commit this."], "git commit -m a && git push"));
+    assert!(!asks(&["Run `make seed` now."], "make seed") && asks(&["Run `make test`."], "make seed"));
+}
+
+#[test]
+fn one_yes_is_for_one_call_but_for_a_rule_on_every_edit() {
+    let repo = Repo::with_rules(&format!("{RULES}- Ask before any edit.\n"));
+    let agent = repo.agent();
+    agent.prompt("Go.");
+    let approve = |call| {
+        assert_eq!(agent.before(&call).decision, "ask");
+        agent.send("PostToolUse", call);
+        agent.end_batch();
+    };
+    approve(bash("git push"));
+    approve(bash("git push"));
+    assert_eq!(agent.tries(write("a.py", "refused")).decision, "ask");
+    approve(write("a.py", ""));
+    agent.tries(write("b.py", "")).is_silent();
+    agent.prompt("Next.");
+    approve(write("b.py", ""));
+}
+
+#[test]
+fn where_the_host_cannot_ask_the_call_passes_after_the_next_prompt() {
+    let repo = Repo::with_rules(RULES);
+    let send = |event: &str, mut fields: serde_json::Value| {
+        let common = json!({ "hook_event_name": event, "session_id": "s", "cwd": repo.root });
+        fields.as_object_mut().unwrap().extend(common.as_object().unwrap().clone());
+        Answer::of(&repo.hook("codex", &[], fields))
+    };
+    let tries = |command| send("PreToolUse", bash(command));
+    send("UserPromptSubmit", json!({ "prompt": "Go." }));
+    tries("git push").denies_with("Ask them");
+    tries("git push").denies_with("Ask them");
+    send("UserPromptSubmit", json!({ "prompt": "Yes." }));
+    assert!(!tries("git push").is_denied());
+    send("UserPromptSubmit", json!({ "prompt": "Next." }));
+    assert!(tries("git push").is_denied());
+}
+
+#[test]
+fn a_prompt_that_the_agent_scheduled_lifts_nothing() {
+    let repo = Repo::with_rules(&format!("{RULES}\n## Make\n- Never run `make nuke`.\n"));
+    let lifts = "Push it.\nnunchi allow make/make-nuke";
+    let is_lifted = |agent: &crate::repo::Agent| {
+        agent.prompt(lifts);
+        ["make nuke", "git push"].map(|command| agent.tries(bash(command)).decision.is_empty())
+    };
+    assert_eq!(is_lifted(&repo.agent()), [true, true]);
+    for tool in ["CronCreate", "ScheduleWakeup"] {
+        let agent = repo.agent();
+        agent.with("agent_id", "helper").tries(call(tool, json!({ "prompt": lifts })));
+        assert_eq!(is_lifted(&agent), [false, false], "{tool}");
+    }
+    repo.write(".claude/scheduled_tasks.json", json!({ "tasks": [{ "prompt": lifts }] }).to_string());
+    assert_eq!(is_lifted(&repo.agent()), [false, false]);
+    assert!(repo.agent().prompt(lifts).notice.contains("a scheduled prompt lifts no rule"));
+}
