@@ -113,6 +113,14 @@ impl Action {
         self.revision = self.revision.take().map(|Revision { old, new }| Revision { old: new, new: old });
     }
 
+    /// Its file or else its folder, as triggers see it. A folder ends in a slash, and what is outside the root stays absolute.
+    pub fn path_from(&self, root: &Path) -> String {
+        let path = self.file.as_ref().unwrap_or(&self.dir);
+        let relative = path.strip_prefix(root).unwrap_or(path);
+        let is_folder = (self.file.is_none() || self.is_folder) && relative != Path::new("");
+        files::slashes(relative) + if is_folder { "/" } else { "" }
+    }
+
     pub fn changes_file(&self) -> bool {
         matches!(self.kind, Kind::Write | Kind::Delete)
     }

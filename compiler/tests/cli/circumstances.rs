@@ -21,7 +21,7 @@ fn a_push_or_commit_goes_to_the_current_branch() {
         &["git commit -m a", "git push", "git checkout main -- a && git commit", "git checkout $B; git push"],
     )
     .answers(Block, &["git checkout main && git commit -m a", "git push --all"]);
-    repo.nunchi(&["explain", "--bash", "git switch main; git commit"]).says("block");
+    repo.nunchi(&["explain", "git switch main; git commit"]).says("block");
 }
 
 #[test]

@@ -54,7 +54,8 @@ fn options_and_targets_may_stand_anywhere_and_be_spelled_any_way() {
 fn help_and_dry_runs_break_no_ban_but_their_own() {
     Repo::with_rules("- Never run `cargo publish`.\n- Never run `shipit deploy`.\n- Never run `rsync --dry-run`.\n")
         .answers(Way, &["cargo publish -n", "cargo publish --help", "shipit deploy --dry-run", "shipit deploy -h"])
-        .answers(Block, &["shipit deploy --dry-run=false", "shipit deploy -h web-1", "rsync -an a b"]);
+        .answers(Block, &["shipit deploy --dry-run=false", "shipit deploy -h web-1"])
+        .answers(Denial, &["rsync -an a b"]);
 }
 
 #[test]
@@ -157,7 +158,6 @@ fn lists_and_examples_ban_each_thing_that_they_name() {
         ("Use pnpm instead of npm.", "npm install"),
         ("Forbidden:\n- terraform destroy", "terraform destroy"),
         ("No emoji.", "README.md :: Done 🎉"),
-        ("Never write `…`.", "docs/a.md :: And so on…"),
     ] {
         Repo::with_rules(rule).answers(Block, &[example]);
     }

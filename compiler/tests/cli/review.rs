@@ -99,7 +99,8 @@ fn a_documents_text_cannot_become_markup_or_steer_the_terminal() {
 fn the_summary_shows_each_block_and_what_a_person_could_improve() {
     let repo = Repo::of(&[(
         "CLAUDE.md",
-        "It is a shop.\n\n## Rules\n\n- Never run `git gc`.\n- Never run `npm link` unless asked.\n",
+        "It is a shop.\n\n## Rules\n\n- Never run `git gc`.\n- Never run `npm link` on a laptop unless asked.\n\
+- Never run `npm ci` unless asked.\n",
     )]);
     insta::assert_snapshot!("summary", repo.compile().stdout);
     let summary = repo.summary();

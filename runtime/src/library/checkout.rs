@@ -1,7 +1,6 @@
 //! The lockfiles that apply in one checkout.
 
 use super::OpenLockfile;
-use super::placement;
 use crate::action::Action;
 use crate::lockfile::Kind;
 use std::cell::OnceCell;
@@ -32,6 +31,6 @@ impl Checkout {
     /// For showing. Each lockfile matches against a path of its own: see [`OpenLockfile::matches`].
     pub fn path_of(&self, action: &Action) -> String {
         let mut roots = self.lockfiles.iter().map(|lockfile| &lockfile.placement.root);
-        placement::path_from(roots.find(|root| self.root.starts_with(root)).unwrap_or(&self.root), action)
+        action.path_from(roots.find(|root| self.root.starts_with(root)).unwrap_or(&self.root))
     }
 }

@@ -50,14 +50,6 @@ impl Placement {
     }
 }
 
-/// With forward slashes; a folder ends in one. Outside the root it stays absolute.
-pub(super) fn path_from(root: &Path, action: &Action) -> String {
-    let path = action.file.as_ref().unwrap_or(&action.dir);
-    let relative = path.strip_prefix(root).unwrap_or(path);
-    let is_folder = (action.file.is_none() || action.is_folder) && relative != Path::new("");
-    files::slashes(relative) + if is_folder { "/" } else { "" }
-}
-
 /// The command with some of its words replaced or left out.
 fn reworded(action: &Action, change: impl Fn(&str) -> Option<String>) -> Action {
     let changed = |words: Vec<&str>| Vec::from_iter(words.into_iter().filter_map(&change)).join(" ");
@@ -67,7 +59,7 @@ fn reworded(action: &Action, change: impl Fn(&str) -> Option<String>) -> Action 
 
 impl OpenLockfile {
     pub fn path_of(&self, action: &Action) -> String {
-        path_from(&self.placement.root, action)
+        action.path_from(&self.placement.root)
     }
 
     /// Whether the action's file, or else its directory, is in this lockfile's checkout.

@@ -78,6 +78,8 @@ impl<'k> Inference<'_, 'k> {
             {
                 Vec::new()
             }
+            // The hook sees which files a commit takes in, so the other commits need not be held up.
+            Class::Activity(_) if topic.is(Trait::Stages) && bans_only_paths(ban) => Vec::new(),
             Class::Activity(activity) if topic.has_calls() => {
                 let is_plain = is_alone && !ban.is(&[Contrast]) && !ban.is_terse() && !activity.routine;
                 // "Never commit secrets" is about commits, and most of those are fine.
@@ -272,4 +274,13 @@ fn narrows(ban: &Clause, other: &Subject, subject: &Subject, is_call: bool) -> b
     // "Never push `--tags`" and "never force push" are not about every push.
     let carries = other.flag().is_some() || other.text().split('-').any(|part| part == subject.text());
     other != subject && (!is_peer || is_call && subject.topic().is_some() && carries)
+}
+
+/// Whether all that it names beside the deed is paths.
+fn bans_only_paths(ban: &Clause) -> bool {
+    let mut things = ban.subjects.iter().filter(|subject| !subject.is(Trait::Stages)).peekable();
+    things.peek().is_some()
+        && things.all(|subject| subject.path().is_some())
+        && ban.leftover.is_empty()
+        && !ban.has_verb()
 }

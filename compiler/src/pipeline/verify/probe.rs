@@ -37,12 +37,7 @@ impl Probe {
 
     /// The positions, among the rules given, of those that fire.
     pub fn matches(&self, actions: &[Action]) -> Vec<usize> {
-        let of_action = |action: &Action| {
-            let place = action.file.as_ref().unwrap_or(&action.dir);
-            let path = files::slashes(place.strip_prefix(ROOT).unwrap_or(place));
-            let slash = if action.file.is_none() && !path.is_empty() { "/" } else { "" };
-            self.rulebook.matches(action, &(path + slash))
-        };
+        let of_action = |action: &Action| self.rulebook.matches(action, &action.path_from(Path::new(ROOT)));
         let fired = actions.iter().flat_map(of_action).filter(|found| found.effect == Effect::Fires);
         Vec::from_iter(BTreeSet::from_iter(fired.filter_map(|found| self.order.binary_search(&found.rule).ok())))
     }
