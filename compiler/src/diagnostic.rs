@@ -2,19 +2,26 @@
 
 use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
 use anyhow::anyhow;
+use std::fmt;
 use std::ops::Range;
 
 /// What is wrong, before it is known where.
 pub struct Mistake {
     /// What to point at, if it can be found.
     pub word: String,
-    message: String,
+    pub message: String,
     help: String,
 }
 
 impl Mistake {
     pub fn new(word: &str, message: impl Into<String>, help: impl Into<String>) -> Self {
         Self { word: word.to_owned(), message: message.into(), help: help.into() }
+    }
+}
+
+impl fmt::Display for Mistake {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{}; {}", self.message, self.help)
     }
 }
 

@@ -8,6 +8,7 @@ mod diagnostic;
 mod history;
 #[forbid(clippy::disallowed_methods)]
 mod knowledge;
+mod learning;
 mod pipeline;
 mod project;
 mod setup;

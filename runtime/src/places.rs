@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 
 pub const LOCKFILE: &str = "nunchi.lock";
 pub const CONFIG: &str = "nunchi.toml";
+pub const LEARNED: &str = "nunchi.learned.toml";
 
 #[derive(Clone, Debug)]
 pub struct Places {
@@ -66,6 +67,16 @@ impl Places {
     fn private_lockfile(&self, name: &str, host: Host) -> PathBuf {
         let mark = if host == Host::default() { String::new() } else { format!(".{}", host.name()) };
         self.state.join(format!("private/{name}{mark}.lock"))
+    }
+
+    /// What was learned of all of this person's own documents.
+    pub fn private_learned(&self) -> PathBuf {
+        self.state.join("private").join(LEARNED)
+    }
+
+    /// Why a model's last answers were rejected.
+    pub fn rejections(&self, root: &Path) -> PathBuf {
+        self.state.join(format!("rejections/{}.json", folder_name(root)))
     }
 
     /// What the documents were when this user last compiled them.

@@ -5,6 +5,7 @@ mod doctor;
 mod explain;
 mod export;
 mod init;
+mod learn;
 mod mute;
 mod replay;
 mod report;
@@ -30,6 +31,7 @@ const EXAMPLES: &str = "\
 Examples:
   nunchi replay                     See what would have fired in past conversations
   nunchi init                       Compile, and register the hook
+  nunchi learn                      Have your model improve the bindings
   nunchi explain 'git push -f'      See what a command would trigger
   nunchi report                     See what fired
 
@@ -39,6 +41,7 @@ Exit codes: 0 fine, 1 a finding, 2 could not run.";
 enum Command {
     Init(init::Args),
     Compile(compile::command::Args),
+    Learn(learn::Args),
     Explain(explain::command::Args),
     Slim(slim::Args),
     /// Switch a rule off for yourself, without touching the repository
@@ -88,6 +91,7 @@ fn run(command: Command) -> Result<Exit> {
     match command {
         Command::Init(args) => init::run(project, &args),
         Command::Compile(args) => compile::command::run(project, &args),
+        Command::Learn(args) => learn::run(project, &args),
         Command::Explain(args) => explain::command::run(project, &args),
         Command::Slim(args) => slim::run(project, &args),
         Command::Mute(args) => mute::mute(project, &args),

@@ -1,24 +1,28 @@
-//! Takes each document through the passes that need no other: passages, statements, inference and directives.
+//! Takes each document through the passes that need no other: passages, statements, inference, learning and directives.
 
 use super::binding::{AlwaysOn, Binding, Command, Target};
 use super::bound::{self, Bound};
 use super::corrections::directive::{self, Directive};
 use super::corrections::{self, Correction, legacy};
+use super::learned::{self, Key, Learned, Learning, Progress, Subject};
 use super::lock::ids;
 use super::passages::{self, Form, Passage};
 use super::sources::Source;
-use super::statements::{self, Statements};
+use super::statements;
 use super::verify::{self, Recommendation};
 use super::{inference, lower};
 use crate::knowledge::{Knowledge, Topic};
 use anyhow::Result;
-use nunchi_runtime::lockfile::{Origin, Rule};
+use nunchi_runtime::lockfile::{Origin, PACK, Rule};
 use std::collections::HashMap;
 use std::ops::Range;
 
 /// What became of one passage.
 pub struct Outcome {
     pub source: String,
+    pub section: Vec<String>,
+    /// Its lead-ins, or its table's header.
+    pub lead_ins: Vec<Range<usize>>,
     pub lines: Range<usize>,
     /// Where its rules begin, which is earlier if it shares one with the passages before it.
     pub rule_line: usize,
@@ -29,6 +33,8 @@ pub struct Outcome {
     pub is_unbound: bool,
     /// The document in which the same passage came first.
     pub repeats: Option<String>,
+    /// None if there is nothing to learn: it is a copy, only introduces others, or a person has had their say.
+    pub learning: Option<Learning>,
 }
 
 /// The documents so far, bound.
@@ -54,7 +60,7 @@ struct Sighting<'k> {
 }
 
 impl<'k> Documents<'k> {
-    pub fn add(&mut self, source: &Source, knowledge: &'k Knowledge) -> Result<()> {
+    pub fn add(&mut self, source: &Source, learned: &Learned, knowledge: &'k Knowledge) -> Result<()> {
         if legacy::is_legacy(source) {
             self.bound.extend(legacy::rule(source, knowledge, &mut self.warnings)?);
             return Ok(());
@@ -74,7 +80,7 @@ impl<'k> Documents<'k> {
         for ((passage, said), own) in
             passages.iter().zip(statements::read(source, &passages, knowledge)).zip(corrections)
         {
-            corrected.push(self.add_passage(source, passage, &said, &own, knowledge));
+            corrected.push(self.add_passage(passage, &Subject { source, said: &said, knowledge }, learned, &own));
         }
         directives.iter().try_for_each(|directive| self.check(directive, &corrected, source, knowledge))
     }
@@ -82,14 +88,14 @@ impl<'k> Documents<'k> {
     /// Gives back what a passage with directives became, for those to be checked against.
     fn add_passage(
         &mut self,
-        source: &Source,
         passage: &Passage,
-        said: &Statements<'k>,
+        subject: &Subject<'_, 'k>,
+        learned: &Learned,
         corrections: &[&Correction],
-        knowledge: &'k Knowledge,
     ) -> Vec<Bound<'k>> {
+        let Subject { source, said, knowledge } = *subject;
         let (lines, document) = (passage.lines(), &source.document);
-        let inference::Inferred { mut binding, recommended, is_demand, describes, checks } =
+        let inference::Inferred { mut binding, recommended, is_demand, checks } =
             inference::infer(said, &document.text(lines.clone()), source, knowledge);
         self.checks.extend(checks);
         for command in recommended {
@@ -103,7 +109,6 @@ impl<'k> Documents<'k> {
         }
         verify::set_strengths(&mut binding);
         let inferred = binding.targets.clone();
-        corrections::apply(corrections, Origin::Directive, &mut binding, knowledge);
         let place = Rule {
             source: source.name.clone(),
             section: passage.heading.map(|index| document.headings[index].path.clone()).unwrap_or_default(),
@@ -111,18 +116,31 @@ impl<'k> Documents<'k> {
             under: source.under.clone(),
             ..Rule::default()
         };
+        let only_goes_along =
+            is_comment || passage.form == Form::LeadIn && said.leftover_words() <= knowledge.limits.many_words;
+        let is_copy = self.is_copy(&place, &inferred, corrections.is_empty());
+        let learning = if is_copy || only_goes_along && inferred.is_empty() || place.source.starts_with(PACK) {
+            None
+        } else {
+            learn(&place, &mut binding, subject, learned, corrections)
+        };
+        let describes = binding.describes();
+        corrections::apply(corrections, Origin::Directive, &mut binding, knowledge);
         let sighting = Sighting { source: source.name.clone(), inferred, corrected: binding.targets.clone() };
-        let first = self.first_sighting(&place, sighting, corrections.is_empty());
+        let first = self.first_sighting(&place, sighting, is_copy);
         let (makes_rule, is_first) = (binding.makes_rule(), first.is_none());
-        if makes_rule || !is_comment {
+        if makes_rule || !is_comment || learning.is_some() {
             self.outcomes.push(Outcome {
                 source: source.name.clone(),
+                section: place.section.clone(),
+                lead_ins: passage.runs[..passage.runs.len() - 1].to_vec(),
                 lines: lines.clone(),
                 rule_line: lines.start,
                 text: document.text(lines.clone()),
                 always_on: (!makes_rule).then_some(binding.always_on),
                 is_unbound: is_demand && !makes_rule && is_first && binding.origin == Origin::Inferred,
                 repeats: if makes_rule { first } else { None },
+                learning,
             });
         }
         let made = name(bound::split(binding), &place, lines.start);
@@ -147,7 +165,8 @@ impl<'k> Documents<'k> {
             is_next
                 && *line <= next.line
                 && lead_ins(last) == lead_ins(&next)
-                && last.first().zip(next.first()).is_some_and(|(a, b)| a.has_same_calls(b))
+                && are_same(&last.binding.targets, &next.binding.targets)
+                && (last.binding.origin, last.binding.can_wait) == (next.binding.origin, next.binding.can_wait)
         };
         let at = self.description.filter(continues).map_or(self.bound.len(), |(at, _)| at);
         if let Some(last) = self.bound.get_mut(at) {
@@ -160,14 +179,15 @@ impl<'k> Documents<'k> {
     }
 
     /// A copy in another document follows the first, so that one comment corrects both.
-    fn first_sighting(&mut self, place: &Rule, this: Sighting<'k>, is_plain: bool) -> Option<String> {
-        let same = |a: &[Target<'k>], b: &[Target<'k>]| {
-            a.len() == b.len() && a.iter().zip(b).all(|(a, b)| a.strength == b.strength && a.has_same_calls(b))
-        };
+    fn is_copy(&self, place: &Rule, inferred: &[Target<'k>], is_plain: bool) -> bool {
+        let mut earlier = self.seen.get(&(place.under.clone(), place.text.clone())).into_iter().flatten();
+        is_plain && earlier.any(|first| first.source != place.source && are_same(&first.inferred, inferred))
+    }
+
+    fn first_sighting(&mut self, place: &Rule, this: Sighting<'k>, is_copy: bool) -> Option<String> {
         let earlier = self.seen.entry((place.under.clone(), place.text.clone())).or_default();
-        let is_copy =
-            |first: &Sighting<'k>| is_plain && first.source != this.source && same(&first.inferred, &this.inferred);
-        let first = earlier.iter().find(|first| same(&first.corrected, &this.corrected) || is_copy(first));
+        let is_original = |first: &Sighting<'k>| is_copy && are_same(&first.inferred, &this.inferred);
+        let first = earlier.iter().find(|first| are_same(&first.corrected, &this.corrected) || is_original(first));
         let first = first.map(|first| first.source.clone());
         if first.is_none() {
             earlier.push(this);
@@ -202,6 +222,28 @@ impl<'k> Documents<'k> {
         }
         correction.check_examples(&rules, knowledge).map_err(report)
     }
+}
+
+fn are_same<'k>(a: &[Target<'k>], b: &[Target<'k>]) -> bool {
+    a.len() == b.len() && a.iter().zip(b).all(|(a, b)| a.strength == b.strength && a.has_same_calls(b))
+}
+
+/// A directive builds on the binding that its author saw: an earlier answer stays, and no new one is sought.
+fn learn<'k>(
+    place: &Rule,
+    binding: &mut Binding<'k>,
+    subject: &Subject<'_, 'k>,
+    learned: &Learned,
+    corrections: &[&Correction],
+) -> Option<Learning> {
+    let (key, is_corrected) = (Key::of(place), !corrections.is_empty());
+    let enforced = binding.enforced().map(|target| format!("{}: {target}", target.strength)).collect();
+    let inferred = binding.clone();
+    let progress = learned::bind(learned.entries.get(&key), binding, subject);
+    if is_corrected && !binding.makes_rule() {
+        *binding = inferred;
+    }
+    (!is_corrected || progress != Progress::Unlearned).then_some(Learning { key, progress, enforced })
 }
 
 /// Each rule is named after the first of its subjects that the passage's stronger rules have left.

@@ -15,6 +15,8 @@ pub mod binding;
 pub mod corrections;
 #[forbid(clippy::disallowed_methods)]
 mod inference;
+#[forbid(clippy::disallowed_methods)]
+pub mod learned;
 
 #[forbid(clippy::disallowed_methods)]
 mod bound;
@@ -36,10 +38,14 @@ use binding::{Command, Doubt};
 use bound::Bound;
 use corrections::config::Config;
 use documents::Documents;
+use learned::{Learned, Learning, Progress};
 use nunchi_runtime::lockfile::{self, Lockfile, Origin, PACK, Rule};
-use nunchi_runtime::places::CONFIG;
+use nunchi_runtime::places::{CONFIG, LEARNED};
 use nunchi_runtime::{files, limits};
 use sources::{Loading, Source, Sources, personal};
+use std::collections::HashSet;
+use std::io;
+use std::path::PathBuf;
 
 pub type Private = personal::Private<Compilation>;
 
@@ -72,21 +78,43 @@ impl Compilation {
     pub fn rules(&self) -> impl Iterator<Item = (&Rule, &Provenance)> {
         self.lockfile.rules.iter().zip(&self.provenances)
     }
+
+    /// The passages that a model can be asked about.
+    pub fn learnable(&self) -> impl Iterator<Item = (&Outcome, &Learning)> {
+        self.outcomes.iter().filter_map(|outcome| Some((outcome, outcome.learning.as_ref()?)))
+    }
+
+    pub fn unlearned(&self) -> usize {
+        self.learnable().filter(|(_, learning)| learning.progress.is_open()).count()
+    }
 }
 
-/// The repository's lockfile: a function of its documents and `nunchi.toml` alone.
+/// The repository's lockfile: a function of its documents, `nunchi.toml` and `nunchi.learned.toml` alone.
 pub fn compile(project: &Project) -> Result<Compilation> {
+    compile_with(project, &read_learned(LEARNED, files::inside(&project.root, LEARNED))?)
+}
+
+/// A file that is not there has no entries.
+pub fn read_learned(name: &str, path: io::Result<PathBuf>) -> Result<Learned> {
+    match path.and_then(|path| files::read_text(&path, limits::LOCKFILE_BYTES)) {
+        Ok(text) => Learned::parse(name, &text),
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(Learned::default()),
+        Err(error) => bail!("cannot read {name}: {error}"),
+    }
+}
+
+pub fn compile_with(project: &Project, learned: &Learned) -> Result<Compilation> {
     let config =
         match files::inside(&project.root, CONFIG).and_then(|path| files::read_text(&path, limits::DOCUMENT_BYTES)) {
             Ok(text) => Config::parse(&text)?,
-            Err(error) if error.kind() == std::io::ErrorKind::NotFound => Config::default(),
+            Err(error) if error.kind() == io::ErrorKind::NotFound => Config::default(),
             Err(error) => bail!("cannot read {CONFIG}: {error}"),
         };
     let mut sources = sources::of_repository(&project.root, &config.selection()?)?;
     sources.warnings.extend(config.idle_includes(&sources.found));
     let locked =
         project.lockfile_text().ok().flatten().filter(|text| text.lines().take(3).any(|line| line == "version = 1"));
-    let mut compilation = run(sources, &config, &lockfile::read(&locked.unwrap_or_default()).0.rules)?;
+    let mut compilation = run(sources, &config, learned, &lockfile::read(&locked.unwrap_or_default()).0.rules)?;
     // A whole document that a rule sends must be the repository's, and must be there.
     for rule in compilation.lockfile.rules.iter().filter(|rule| rule.text.is_empty()) {
         if let Err(error) =
@@ -100,7 +128,19 @@ pub fn compile(project: &Project) -> Result<Compilation> {
 
 /// This person's own documents, for each private lockfile.
 pub fn compile_personal(project: &Project, shared: &Compilation) -> Result<Vec<Private>> {
-    personal::compile(project, &shared.sources, |sources| run(sources, &Config::default(), &[]))
+    let path = project.places.private_learned();
+    compile_personal_with(project, shared, &read_learned(&path.display().to_string(), Ok(path))?)
+}
+
+pub fn compile_personal_with(project: &Project, shared: &Compilation, learned: &Learned) -> Result<Vec<Private>> {
+    personal::compile(project, &shared.sources, |sources| run(sources, &Config::default(), learned, &[]))
+}
+
+/// What a model is told of the catalogue: the activities that a target can name, each with a call or two.
+pub fn activities() -> Result<Vec<(String, Vec<String>)>> {
+    let knowledge = knowledge(&Config::default())?;
+    let named = knowledge.topics().iter().filter(|topic| topic.has_calls());
+    Ok(named.map(|topic| (topic.id.clone(), topic.examples[0].clone())).collect())
 }
 
 fn knowledge(config: &Config) -> Result<Knowledge> {
@@ -112,14 +152,14 @@ fn knowledge(config: &Config) -> Result<Knowledge> {
     Ok(knowledge)
 }
 
-fn run(sources: Sources, config: &Config, version_1: &[Rule]) -> Result<Compilation> {
+fn run(sources: Sources, config: &Config, learned: &Learned, version_1: &[Rule]) -> Result<Compilation> {
     let knowledge = knowledge(config)?;
     let packs = data::PACKS.iter().filter(|(name, _)| config.packs.iter().any(|pack| pack.get_ref() == name));
     let packs: Vec<Source> =
         packs.map(|(name, text)| Source::new(&format!("{PACK}{name}"), (*text).to_owned())).collect();
     let mut documents = Documents::default();
     for source in sources.all.iter().chain(&sources.again).chain(&packs) {
-        documents.add(source, &knowledge)?;
+        documents.add(source, learned, &knowledge)?;
     }
     let Documents { mut bound, mut outcomes, recommended, checks, warnings, .. } = documents;
     let mut warnings = [sources.warnings, warnings].concat();
@@ -133,12 +173,15 @@ fn run(sources: Sources, config: &Config, version_1: &[Rule]) -> Result<Compilat
         renames.iter().map(|(old, new)| format!("`{old}` in {CONFIG} becomes `{new}`, which names the same passage")),
     );
     warnings.extend(corrections::configure(&mut bound, upgraded.as_ref().unwrap_or(config), &knowledge)?);
+    warnings.extend(settle_learning(&mut outcomes, &bound));
     bound.retain(|bound| bound.binding.makes_rule());
     bound.iter_mut().for_each(|bound| bound.accept_checks(&checks));
     warnings.extend(verify::against_honest_calls(&mut bound, &recommended, &knowledge)?);
 
     let mut rules: Vec<Rule> = bound.iter().map(|bound| bound.lower(&knowledge)).collect();
-    for (rule, bound) in rules.iter().zip(&bound).filter(|(rule, _)| rule.origin != Origin::Inferred) {
+    for (rule, bound) in
+        rules.iter().zip(&bound).filter(|(rule, _)| !matches!(rule.origin, Origin::Inferred | Origin::Learned))
+    {
         let dead = |cause| format!("{}: a trigger of {} can never fire: {cause}", bound.location(), rule.id);
         if rule.origin != Origin::RuleFile {
             warnings.extend(verify::dead_trigger(rule, &knowledge).map(dead));
@@ -166,6 +209,23 @@ fn run(sources: Sources, config: &Config, version_1: &[Rule]) -> Result<Compilat
     let provenances = bound.into_iter().map(provenance).collect();
     let (text, upgraded_config) = (lock::render(&lockfile), upgraded.map(|config| config.file().text.to_owned()));
     Ok(Compilation { text, lockfile, sources: sources.all, provenances, outcomes, warnings, upgraded_config })
+}
+
+/// Like a directive, a table of `nunchi.toml` keeps its passage from being asked about. Gives warnings.
+fn settle_learning(outcomes: &mut [Outcome], bound: &[Bound]) -> Vec<String> {
+    let corrected = bound.iter().filter(|bound| bound.binding.origin == Origin::Config);
+    let corrected = HashSet::<_>::from_iter(corrected.map(|bound| (&bound.file, bound.line)));
+    let mut warnings = Vec::new();
+    for Outcome { source, rule_line, learning, .. } in outcomes {
+        learning.take_if(|own| own.progress == Progress::Unlearned && corrected.contains(&(&*source, *rule_line)));
+        if let Some(Learning { progress: Progress::Rejected(reason), .. }) = learning {
+            warnings.push(format!(
+                "{source}:{}: what was learned is left out ({reason}); run `nunchi learn`",
+                *rule_line + 1
+            ));
+        }
+    }
+    warnings
 }
 
 #[cfg(test)]

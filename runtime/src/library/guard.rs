@@ -6,7 +6,7 @@ use crate::document::{DIRECTIVE, Document, Freshness};
 use crate::fingerprint::Fingerprint;
 use crate::host::SETTINGS;
 use crate::lockfile::{Kind, Rule, Strength};
-use crate::places::{CONFIG, LOCKFILE, Places};
+use crate::places::{CONFIG, LEARNED, LOCKFILE, Places};
 use crate::{files, limits};
 use std::ops::Range;
 use std::path::Path;
@@ -40,13 +40,13 @@ pub(super) fn compares(action: &Action) -> bool {
 fn touches_controls(action: &Action, places: Option<&Places>) -> bool {
     let Some(file) = action.file.as_deref() else {
         let words: Vec<&str> = action.line.split(' ').collect();
-        return matches!(words[..], ["nunchi", "uninstall", ..] | ["nunchi", "mute", _, ..])
+        let learns = words.starts_with(&["nunchi", "learn"]) && !words.contains(&"--request");
+        return (learns || matches!(words[..], ["nunchi", "uninstall", ..] | ["nunchi", "mute", _, ..]))
             && !words.iter().any(|word| matches!(*word, "--help" | "-h"));
     };
     let is_personal = |places: &Places| file == places.preferences || file.starts_with(&places.state);
     action.changes_file()
-        && (file.ends_with(LOCKFILE)
-            || file.ends_with(CONFIG)
+        && ([LOCKFILE, CONFIG, LEARNED].iter().any(|name| file.ends_with(name))
             || places.is_some_and(is_personal)
             || (is_settings(file) && changes_registration(action, file))
             || (is_document(file) && changes_directive(action, file))

@@ -110,6 +110,7 @@ impl Delivery {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "kebab-case")]
 pub enum Strength {
     #[default]
@@ -144,6 +145,7 @@ impl fmt::Display for Strength {
 
 /// What a call that fires a rule's exact triggers is to its passage.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "kebab-case")]
 pub enum Role {
     /// The call is one that the passage is about, and may be fine.
@@ -165,6 +167,8 @@ impl fmt::Display for Role {
 pub enum Origin {
     #[default]
     Inferred,
+    /// A model's, from `nunchi.learned.toml`.
+    Learned,
     Directive,
     #[serde(rename = "nunchi.toml")]
     Config,
@@ -258,6 +262,7 @@ pub struct Need {
 
 /// What only the hook knows, and sends along with a passage.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "kebab-case")]
 pub enum Extra {
     /// The rules that matched most recently.

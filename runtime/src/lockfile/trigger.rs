@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize, Serializer};
 use std::fmt;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "kebab-case")]
 pub enum Kind {
     #[default]
@@ -167,6 +168,7 @@ impl Trigger {
 
 /// Regular expressions or commands, written as one string or as a list.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Patterns(pub Vec<String>);
 
 impl Patterns {

@@ -12,7 +12,7 @@ use anyhow::{Context, Result, bail};
 use nunchi_runtime::files;
 use nunchi_runtime::library::receipt;
 use nunchi_runtime::lockfile::{self, Flaw};
-use nunchi_runtime::places::{CONFIG, LOCKFILE};
+use nunchi_runtime::places::{CONFIG, LEARNED, LOCKFILE};
 use std::collections::BTreeSet;
 
 /// Write nunchi.lock from the rule documents
@@ -56,12 +56,13 @@ pub(crate) fn write_and_summarise(project: &Project) -> Result<Compilation> {
         let host = setup::title(*host);
         terminal::say(format_args!("\nFor you alone, outside the checkout: {rules} from {sources}, under {host}."));
         summary::print_blocks(private);
+        summary::print_unlearned(private, "nunchi learn --personal");
     }
     Ok(compilation)
 }
 
 /// Everything is compiled before anything is written, so an error leaves every file as it was.
-fn write(project: &Project) -> Result<(Compilation, Vec<Private>)> {
+pub(crate) fn write(project: &Project) -> Result<(Compilation, Vec<Private>)> {
     let old = existing(project)?;
     let mut compilation = pipeline::compile(project)?;
     let personal = pipeline::compile_personal(project, &compilation)?;
@@ -93,7 +94,7 @@ fn write(project: &Project) -> Result<(Compilation, Vec<Private>)> {
     let local = compiled(&personal).filter(|(private, _)| private.audience == Audience::Local);
     let documents = compilation.sources.iter().chain(local.flat_map(|(_, local)| &local.sources));
     let inputs: BTreeSet<&str> =
-        documents.map(|source| source.name.as_str()).chain([CONFIG, "CLAUDE.local.md"]).collect();
+        documents.map(|source| source.name.as_str()).chain([CONFIG, LEARNED, "CLAUDE.local.md"]).collect();
     // Without a receipt the hook only notices fewer changes.
     let _ = receipt::write(&project.places, &project.root, inputs.into_iter());
     let all = std::iter::once(&compilation).chain(compiled(&personal).map(|(_, private)| private));

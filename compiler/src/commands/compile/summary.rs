@@ -1,6 +1,7 @@
 //! What `compile` says when it is done: above all, what will be refused.
 
 use crate::pipeline::binding::{AlwaysOn, Doubt};
+use crate::pipeline::learned::Progress;
 use crate::pipeline::{Compilation, Outcome, Provenance};
 use crate::terminal::{BAD, FAINT, STRONG, count, paint, plain, say};
 use nunchi_runtime::lockfile::{Rule, Strength};
@@ -48,6 +49,16 @@ pub fn print(compilation: &Compilation) {
     let consent =
         consent.map(|(rule, made)| entry(&rule.source, made.line, rule.text.last().map_or("", String::as_str)));
     list("These are denied once. To leave each call to you instead, add <!-- nunchi: ask -->:", consent.collect());
+    print_unlearned(compilation, "nunchi learn");
+}
+
+pub fn print_unlearned(compilation: &Compilation, command: &str) {
+    if let unlearned @ 1.. = compilation.unlearned() {
+        say(format_args!(
+            "\nNot learned yet: {}. `{command}` has your model bind them better.",
+            count(unlearned, "passage")
+        ));
+    }
 }
 
 /// The names of its first few documents.
@@ -71,13 +82,21 @@ pub fn print_blocks(compilation: &Compilation) {
             say(format_args!("    {}", paint(FAINT, format_args!("↳ {}", rule.applies_to()))));
         }
     }
+    let overruled = Vec::from_iter(compilation.learnable().filter(|(_, own)| own.progress == Progress::Overruled));
+    if !overruled.is_empty() {
+        say(format_args!("\n{}", paint(STRONG, "A model overruled these. Delete its entry to have one back:")));
+    }
+    for (outcome, learning) in overruled {
+        say(format_args!("  {}", entry(&outcome.source, outcome.lines.start, &outcome.text)));
+        learning.enforced.iter().for_each(|was| say(format_args!("    {}", paint(FAINT, format_args!("↳ was {was}")))));
+    }
 }
 
 fn place(source: &str, line: usize) -> String {
     paint(FAINT, format_args!("{source}:{}", line + 1))
 }
 
-fn entry(source: &str, line: usize, text: &str) -> String {
+pub fn entry(source: &str, line: usize, text: &str) -> String {
     let text = text.split_whitespace().collect::<Vec<_>>().join(" ");
     let cut = text.char_indices().nth(90).map_or(text.clone(), |(at, _)| format!("{}…", &text[..at]));
     format!("{}  {}", place(source, line), plain(cut))
@@ -107,6 +126,7 @@ pub fn json(compilation: &Compilation) -> Value {
         "rules": compilation.rules().map(rule).collect::<Vec<_>>(),
         "always_on": always_on,
         "procedures": procedures,
+        "unlearned": compilation.unlearned(),
         "unbound": compilation.unbound().map(unbound).collect::<Vec<_>>(),
         "unblocked_bans": compilation.rules().filter(|(_, made)| !made.doubts.is_empty()).map(ban).collect::<Vec<_>>(),
         "suggest_ask": compilation.wanting_consent().map(|(rule, _)| &rule.id).collect::<Vec<_>>(),

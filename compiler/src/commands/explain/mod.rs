@@ -53,6 +53,7 @@ impl Explained {
         let why = match origin {
             _ if !why.is_empty() => why,
             Origin::Inferred => Reason::Mention.to_string(),
+            Origin::Learned => "a model named these calls".into(),
             _ => Reason::Named.to_string(),
         };
         let applies = rule.applies_to();

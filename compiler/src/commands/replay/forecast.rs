@@ -1,4 +1,4 @@
-//! What slimming would cost, judged by the person's latest conversations in this project.
+//! What slimming would cost and new rules would stop, judged by the person's latest conversations in this project.
 
 use super::Replay;
 use crate::history::transcripts::{self, Transcript};
@@ -32,6 +32,12 @@ pub fn forecast(project: &Project, compilation: &Compilation, slimmed: &[String]
         unslimmed: unslimmed.with_nunchi,
         slimmed: replay.slimmed.map_or(unslimmed, |effects| effects.cost).with_nunchi,
     }))
+}
+
+/// In words, for a terminal. None if the project has no past conversation.
+pub fn stops(project: &Project, compilation: &Compilation) -> Result<Option<String>> {
+    let replay = Replay::new(project, compilation, &latest(project), &[])?;
+    Ok((replay.conversations > 0).then(|| super::text::stops(&replay)))
 }
 
 /// Oldest first.

@@ -5,7 +5,7 @@ mod forecast;
 mod player;
 pub mod text;
 
-pub use forecast::{Forecast, forecast};
+pub use forecast::{Forecast, forecast, stops};
 
 use crate::commands::report::advice::{self, Advice, Symptom};
 use crate::commands::report::answer;

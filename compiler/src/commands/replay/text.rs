@@ -37,6 +37,17 @@ pub fn render(replay: &Replay) -> String {
     ])
 }
 
+pub(super) fn stops(replay: &Replay) -> String {
+    let conversations = several(replay.conversations, "conversation", "conversations");
+    let (stopped, calls) = (number(replay.as_loaded.interruptions), number(replay.calls));
+    let by_rule = Builder::over(replay.rules.iter().filter(|rule| rule.interruptions > 0), MOST_ROWS)
+        .text("Rule", |rule| rule.id.clone())
+        .text("Strength", |rule| rule.strength.map(|strength| strength.to_string()).unwrap_or_default())
+        .count("Interruptions", |rule| rule.interruptions);
+    let verdict = format!("In your latest {conversations}, these rules would have stopped {stopped} of {calls} calls.");
+    sections([verdict, violations(replay), by_rule.done().for_terminal()])
+}
+
 fn subtitle(replay: &Replay) -> String {
     let mut parts = vec![several(replay.conversations, "conversation", "conversations")];
     parts.extend((replay.subagents > 0).then(|| several(replay.subagents, "subagent", "subagents")));

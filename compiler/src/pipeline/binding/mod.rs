@@ -132,6 +132,8 @@ pub enum Duty<'k> {
     Check(&'k Topic, Vec<Command>),
     /// A run of all the tests, not of some.
     Whole(Box<Duty<'k>>),
+    /// One in words that the document does not have, which the agent must not be told.
+    Unnamed(Box<Duty<'k>>),
     /// Writing these files too.
     Change(Files<'k>),
     /// Any command whose line matches.
@@ -141,9 +143,19 @@ pub enum Duty<'k> {
     ReadIt,
 }
 
-impl Binding<'_> {
+impl<'k> Binding<'k> {
+    /// Its blocks and asks.
+    pub fn enforced(&self) -> impl Iterator<Item = &Target<'k>> {
+        self.targets.iter().filter(|target| target.strength > Strength::RequireRead)
+    }
+
     pub fn exact(&self) -> impl Iterator<Item = &Target<'_>> {
         self.targets.iter().filter(|target| target.is_exact())
+    }
+
+    /// Whether it is bound only for describing one part of the project.
+    pub fn describes(&self) -> bool {
+        !self.targets.is_empty() && self.targets.iter().all(|target| target.reason == Reason::Description)
     }
 
     pub fn makes_rule(&self) -> bool {
@@ -184,6 +196,11 @@ impl<'k> Target<'k> {
 
     pub fn has_same_calls(&self, other: &Self) -> bool {
         self.calls == other.calls && self.conditions == other.conditions
+    }
+
+    /// Whether it depends on what a text has or lacks.
+    pub fn looks_at_text(&self) -> bool {
+        self.names_text() || self.conditions.iter().any(|own| matches!(own, Condition::Pattern(Field::Text, ..)))
     }
 
     pub fn names_text(&self) -> bool {

@@ -24,6 +24,10 @@ pub enum Reason {
     Before {
         cue: String,
     },
+    /// A model says that the calls break it.
+    Breach,
+    /// A model says that the calls are hard to take back.
+    Irreversible,
     /// A person named the calls.
     Named,
 }
@@ -39,6 +43,8 @@ impl fmt::Display for Reason {
             Self::Companion => write!(f, "one file changes along with another"),
             Self::Generated => write!(f, "the file is generated"),
             Self::Before { cue } => write!(f, "duty ({cue})"),
+            Self::Breach => write!(f, "the call breaks the passage"),
+            Self::Irreversible => write!(f, "the call is hard to take back"),
             Self::Named => write!(f, "a correction names it"),
         }
     }
@@ -76,6 +82,8 @@ pub enum Doubt {
         source: String,
     },
     Everyday(String),
+    /// A model gave no call that it must leave alone.
+    NoNearMiss,
 }
 
 impl fmt::Display for Doubt {
@@ -100,6 +108,7 @@ impl fmt::Display for Doubt {
             Self::PartLeftOpen(written) => format!("the trigger leaves a part of `{written}` open"),
             Self::Recommended { command, source } => format!("{source} recommends `{command}`"),
             Self::Everyday(call) => format!("it catches an everyday call, `{call}`"),
+            Self::NoNearMiss => "no near miss was tried".into(),
         })
     }
 }
@@ -114,6 +123,7 @@ pub enum AlwaysOn {
     Procedure,
     SwitchedOff,
     KeptOn,
+    Learned,
 }
 
 impl fmt::Display for AlwaysOn {
@@ -127,6 +137,7 @@ impl fmt::Display for AlwaysOn {
             Self::Procedure => "is a step of a procedure, and a candidate for a skill. It stays always-on.",
             Self::SwitchedOff => "is switched off by a directive. It stays always-on.",
             Self::KeptOn => "is always-on guidance, by a directive.",
+            Self::Learned => "is always-on guidance, as was learned. A directive can name a trigger.",
         })
     }
 }

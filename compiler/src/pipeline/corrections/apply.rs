@@ -24,7 +24,7 @@ pub fn apply<'k>(corrections: &[&Correction], origin: Origin, binding: &mut Bind
         verify::set_strengths(binding);
     }
     // What narrows a whole section also narrows the calls that a nearer correction names.
-    corrections.iter().for_each(|correction| correction.amend(binding));
+    corrections.iter().for_each(|correction| correction.amend(binding, knowledge));
     verify::set_strengths(binding);
 }
 
@@ -74,7 +74,8 @@ impl Correction {
         }
     }
 
-    fn amend(&self, binding: &mut Binding) {
+    /// Adds its exclusions, duties and options.
+    pub fn amend<'k>(&self, binding: &mut Binding<'k>, knowledge: &'k Knowledge) {
         let exclusions = [
             (Field::Line, &self.not_line),
             (Field::Prefix, &self.not_prefix),
@@ -91,7 +92,7 @@ impl Correction {
             target.conditions.extend(self.except.0.iter().cloned().map(Condition::Except));
             if !self.needs.is_empty() {
                 (target.role, target.duties) =
-                    (Role::Violation, self.needs.0.iter().filter_map(|need| duty(need)).collect());
+                    (Role::Violation, self.needs.0.iter().filter_map(|need| duty(need, knowledge)).collect());
                 // A ban that waits for a duty is still as strong as it was.
                 target.asked = target.asked.or(Some(target.strength));
             }
@@ -206,7 +207,11 @@ fn patterns<'k>(field: Field, sense: Sense, written: &Patterns) -> Vec<Condition
     written.0.iter().map(|pattern| Condition::Pattern(field, sense, pattern.clone())).collect()
 }
 
-pub(super) fn duty<'k>(written: &str) -> Option<Duty<'k>> {
+pub(super) fn duty<'k>(written: &str, knowledge: &'k Knowledge) -> Option<Duty<'k>> {
+    let check = written.strip_prefix("any ").and_then(|id| knowledge.topic(id));
+    if let Some(check) = check.filter(|topic| topic.activity().is_some_and(|activity| activity.check)) {
+        return Some(Duty::Check(check, Vec::new()));
+    }
     if let Some(glob) = written.strip_prefix("change ") {
         return Some(Duty::Change(Files::Glob(glob.to_owned())));
     }

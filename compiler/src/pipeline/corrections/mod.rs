@@ -18,63 +18,115 @@ use crate::pipeline::lower::globs;
 use crate::pipeline::verify::{Probe, example_actions};
 use nunchi_runtime::lockfile::{self, Extra, Kind, Patterns, Role, Rule, Strength, Trigger};
 use nunchi_runtime::pattern;
+use schemars::JsonSchema;
 use serde::Deserialize;
 
 const NAME_ONE: &str = "name a trigger with `command`, `path` or `text`";
 
-/// One correction. A directive and a table of `nunchi.toml` have the same keys; `docs/corrections.md` describes them.
-#[derive(Clone, Default, Deserialize)]
+/// Some calls, and what they are to a passage.
+// A directive, a table of `nunchi.toml` and a learned target have these same keys. `docs/corrections.md` describes
+// them to people, and the comments here go to a model as its reference.
+#[derive(Clone, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Correction {
+    pub role: Option<Role>,
     pub strength: Option<Strength>,
-    role: Option<Role>,
+    #[schemars(skip)]
     pub off: bool,
+    #[schemars(skip)]
     pub always: bool,
-    pub pin: bool,
-    escalate: bool,
-    skill: String,
-    with: Option<Extra>,
 
-    // These name triggers, in plain words.
+    /// Commands. Each fires in any spelling, behind wrappers and with further arguments: `git push --force`, `pip install`, `curl | sh`.
     command: Patterns,
+    /// Activities, from the list below.
     at: Patterns,
+    /// Narrows `command` and `at` to these branches: the current one, or the one pushed to.
     branch: Patterns,
+    /// Globs of the files that are written. With `on`, of that kind of action; for commands, of the folder.
     path: Patterns,
+    /// Globs of the files that are read.
     read: Patterns,
+    /// Literal texts, any of which is in what is written (comments too), or in a command's message or SQL.
     text: Patterns,
+    /// Tools other than the shell and the editor: `search`, `web-search`, `web-fetch`, `skill`, `TodoWrite`, `mcp__db__*`.
     tool: Patterns,
+    /// Another kind of action than `path`, `text` or `matching` would mean.
     on: Option<Kind>,
+    /// Fires at the conversation's nth tool call.
     calls: u64,
-    // These name them with regular expressions.
+    /// Regexes for one simple command: the program without its folder or wrappers, then its arguments. All must match.
     line: Patterns,
+    /// Regexes for what stands before the program: `CI=1`, `sudo`, `uv run`.
     prefix: Patterns,
+    /// Regexes for the name of a tool, or the type of a subagent.
     name: Patterns,
+    /// Regexes for the added code, without its comments and the contents of its strings. All must match.
     code: Patterns,
+    /// Regexes for the raw added text, or a command's message. All must match.
     matching: Patterns,
-    triggers: Vec<Trigger>,
+    #[schemars(skip)]
+    pub triggers: Vec<Trigger>,
 
-    // These narrow the triggers, named or inferred.
+    /// Leaves alone these options (`--force-with-lease`), commands (`uv run pytest`) or globs (`**/*.test.ts`).
     except: Patterns,
+    /// Leaves alone a command that matches one of these regexes.
     not_line: Patterns,
+    /// The same for its prefix.
     not_prefix: Patterns,
+    /// The same for a path.
     not_path: Patterns,
+    /// The same for a name.
     not_name: Patterns,
+    /// The same for the text, so that it fires only where that is missing.
     lacking: Patterns,
+    /// Only writes that create a file, or only those that change one.
     new: Option<bool>,
+    /// Only reads of at least this many bytes.
     at_least: u64,
 
-    needs: Patterns,
+    /// Duties; the target is silent once all are done. A command that must have passed since the last edit; `any test`, `any lint`, `any format`, `any typecheck` or `any build`; `change GLOB`; `read PATH`; or `^regex` for a command.
+    pub needs: Patterns,
+    /// Globs of the files whose edits outdate a run. By default, all but prose.
     outdated_by: Patterns,
+    /// Globs. The duties arise only once such a file has been edited.
     owed_after: Patterns,
+    /// Regexes. A prompt that matches lifts the rule until the next one.
     lifted_by: Patterns,
-    catches: Patterns,
-    leaves: Patterns,
+    /// Repeat the passage as the conversation grows. Rarely wanted.
+    pub pin: bool,
+    /// Grow stronger after repeated breaches. Rarely wanted.
+    escalate: bool,
+    /// A skill to point to.
+    skill: String,
+    with: Option<Extra>,
+    /// Example calls that it must fire on.
+    pub catches: Patterns,
+    /// Near misses that it must not fire on.
+    pub leaves: Patterns,
 }
 
 impl Correction {
     /// Whether it leaves no rule. A pin is a rule, and the way in which a passage is always on.
     pub fn silences(&self) -> bool {
         self.off || (self.always && !self.pin)
+    }
+
+    /// Whether it leaves alone some of the calls that it names.
+    pub fn has_exclusion(&self) -> bool {
+        [&self.except, &self.not_line, &self.not_prefix, &self.not_path, &self.not_name, &self.lacking]
+            .iter()
+            .any(|list| !list.is_empty())
+    }
+
+    /// Its globs start at the repository's root, and are to start at this folder.
+    pub fn rebase(&mut self, under: &str) {
+        let lists = [&mut self.path, &mut self.read, &mut self.except, &mut self.outdated_by, &mut self.owed_after];
+        for glob in lists.into_iter().flat_map(|list| &mut list.0).chain(&mut self.needs.0) {
+            let verb = if glob.starts_with("change ") { "change " } else { "" };
+            if let Some(below) = glob[verb.len()..].strip_prefix(under).filter(|_| !under.is_empty()) {
+                *glob = format!("{verb}./{below}");
+            }
+        }
     }
 
     /// Refuses a value that would make a dead rule, or one that matches far more than it says.
@@ -96,7 +148,7 @@ impl Correction {
         }
         let is_operator = |word: &String| ["||", "&&"].contains(&word.as_str()) || word.ends_with(';');
         let is_list = |written: &str| shlex::split(written).is_some_and(|words| words.iter().any(is_operator));
-        let is_command = |need: &&String| matches!(apply::duty(need), None | Some(Duty::Run(_)));
+        let is_command = |need: &&String| matches!(apply::duty(need, knowledge), None | Some(Duty::Run(_)));
         let mut commands = self.command.0.iter().chain(self.needs.0.iter().filter(is_command));
         if let Some(written) = commands.find(|written| is_list(written) || Command::all(written).is_empty()) {
             let help = "name one program and its arguments; give the key again for another";
@@ -167,7 +219,7 @@ fn check_pattern(source: &str, knowledge: &Knowledge) -> Result<(), Mistake> {
 }
 
 /// Serde's "unknown field `x`, expected one of `a`, `b`" as a mistake with a suggestion.
-fn rejected(message: &str) -> Mistake {
+pub(super) fn rejected(message: &str) -> Mistake {
     let quoted: Vec<&str> = message.split('`').skip(1).step_by(2).collect();
     match quoted.split_first().filter(|_| message.starts_with("unknown ")) {
         Some((word, choices)) => {

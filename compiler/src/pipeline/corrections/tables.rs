@@ -4,6 +4,7 @@ use super::config::{Config, OwnRule};
 use super::{Correction, apply};
 use crate::diagnostic::{Mistake, suggestion};
 use crate::knowledge::Knowledge;
+use crate::pipeline::binding::Binding;
 use crate::pipeline::bound::Bound;
 use crate::pipeline::lock::ids::slug;
 use anyhow::Result;
@@ -122,7 +123,7 @@ fn switch_off(all: &mut [Bound], position: usize) {
     for bound in all.iter_mut().filter(|bound| (&bound.file, bound.line) == (&file, line)) {
         bound.binding.can_wait = false;
     }
-    all[position].binding = Default::default();
+    all[position].binding = Binding { origin: Origin::Config, ..Binding::default() };
 }
 
 /// Gives a warning if the correction may not do what its author thinks.

@@ -31,8 +31,6 @@ pub struct Inferred<'k> {
     pub recommended: Vec<String>,
     /// Whether it is a ban or an obligation about something that a call could show.
     pub is_demand: bool,
-    /// Whether it is bound only for describing one part of the project.
-    pub describes: bool,
     /// The commands that it names for linting, testing and the like.
     pub checks: Vec<(&'k Topic, Command)>,
 }
@@ -54,11 +52,9 @@ pub fn infer<'k>(said: &Statements<'k>, text: &str, source: &Source, knowledge: 
     let (limits, standing) = (&knowledge.limits, standing::of(said, source, &knowledge.limits));
     let inference = Inference { said, text, source, knowledge, limits, standing, offered };
     let binding = inference.binding();
-    let describes =
-        !binding.targets.is_empty() && binding.targets.iter().all(|target| target.reason == Reason::Description);
     let demands = said.clauses().any(|clause| clause.is(&[Prohibition, Obligation]) && !clause.is_aside);
     let is_demand = demands && binding.always_on != AlwaysOn::Conduct && said.form != Form::LeadIn;
-    Inferred { binding, recommended, is_demand, describes, checks: inference.named_checks() }
+    Inferred { binding, recommended, is_demand, checks: inference.named_checks() }
 }
 
 impl<'k> Inference<'_, 'k> {

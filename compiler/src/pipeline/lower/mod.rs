@@ -57,6 +57,7 @@ impl Lowering<'_> {
                 let whole = |run| Trigger { not_line: self.lines_of(Trait::Partial), ..run };
                 return Need { by: need.by.map(whole), or: need.or.map(whole), ..need };
             }
+            Duty::Unnamed(inner) => return Need { name: duty.to_string(), ..self.need(inner) },
             Duty::Change(files) => {
                 let by = Trigger { path: self.files(std::slice::from_ref(files)), ..Trigger::on(Kind::Write) };
                 // The hook does not see what a generator writes.

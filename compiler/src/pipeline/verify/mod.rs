@@ -32,7 +32,7 @@ pub fn set_strengths(binding: &mut Binding) {
         let is_unlikely = |doubt: &Doubt| *doubt == Doubt::MayDescribe || is_write && *doubt == Doubt::OtherUses;
         if target.asked.is_none()
             && target.duties.is_empty()
-            && binding.origin == Origin::Inferred
+            && matches!(binding.origin, Origin::Inferred | Origin::Learned)
             && target.doubts.iter().any(is_unlikely)
         {
             target.role = Role::Occasion;
@@ -41,23 +41,30 @@ pub fn set_strengths(binding: &mut Binding) {
             _ if !target.is_exact() => Strength::Inject,
             Some(asked) => asked,
             None if target.reason == Reason::Named => deny_once_if(named_stops),
-            None => inferred_strength(target),
+            None => earned_strength(target),
         };
     }
     binding.targets.sort_by_key(|target| (!target.is_exact(), Reverse(target.strength), target.duties.is_empty()));
 }
 
-fn inferred_strength(target: &Target) -> Strength {
+/// Of a target that was inferred or learned.
+fn earned_strength(target: &Target) -> Strength {
     // An edit is easy to amend, and a denied one has to be written again.
     let is_write = target.calls.kind() == Kind::Write;
     match target.role {
         _ if !target.duties.is_empty() => Strength::RequireRead,
         Role::Violation if target.doubts.is_empty() => Strength::Block,
         Role::Violation if target.doubts.iter().all(|doubt| matches!(doubt, Doubt::Consent(_))) => Strength::Ask,
-        Role::Violation => deny_once_if(!(is_write && target.doubts.contains(&Doubt::Advice))),
+        Role::Violation if target.doubts.contains(&Doubt::Advice) => {
+            deny_once_if(!is_write && target.reason != Reason::Breach)
+        }
+        Role::Violation => Strength::RequireRead,
         Role::Occasion => deny_once_if(match &target.calls {
             Calls::Activity(topic) if topic.is_weighty() => true,
-            calls => calls.kind() == Kind::Delete || !is_write && matches!(target.reason, Reason::Before { .. }),
+            calls => {
+                calls.kind() == Kind::Delete
+                    || !is_write && matches!(target.reason, Reason::Before { .. } | Reason::Irreversible)
+            }
         }),
     }
 }

@@ -27,7 +27,16 @@ impl Probe {
             triggers: rule.triggers.clone(),
             ..Rule::default()
         };
-        let lockfile = lock::lockfile(rules.iter().map(bare).collect(), knowledge);
+        Self::of(rules.iter().map(bare).collect(), knowledge)
+    }
+
+    /// With its duties too, so that it fails wherever the hook could not use the rule.
+    pub fn whole(rule: &Rule, knowledge: &Knowledge) -> Result<Self> {
+        Self::of(vec![rule.clone()], knowledge)
+    }
+
+    fn of(rules: Vec<Rule>, knowledge: &Knowledge) -> Result<Self> {
+        let lockfile = lock::lockfile(rules, knowledge);
         let rulebook = Rulebook::new(&lock::render(&lockfile));
         if let Some(flaw) = rulebook.flaws().first() {
             bail!("a rule would be of no use to the hook: it {flaw}");

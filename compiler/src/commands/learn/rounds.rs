@@ -1,0 +1,75 @@
+//! Asks a model about the passages, and once more about those that failed.
+
+use crate::learning::models::{self, Model};
+use crate::learning::request::Request;
+use crate::learning::{Session, Verdict, answer};
+use crate::pipeline::learned::Key;
+use crate::terminal::{complain, count, plain};
+use anyhow::{Context, Result, bail};
+use indicatif::ProgressBar;
+use nunchi_runtime::tokens;
+use std::collections::BTreeSet;
+use std::time::Duration;
+
+const MOST_NAMES: usize = 5;
+const QUOTED: usize = 200;
+
+/// `verdict` has all that was settled, also if this fails.
+pub fn run(session: &mut Session, model: &Model, mut wanted: BTreeSet<Key>, verdict: &mut Verdict) -> Result<()> {
+    models::catch_interrupts()?;
+    let requests = session.requests(wanted.clone())?;
+    announce(&requests, model);
+    round(session, model, &requests, verdict)?;
+    wanted.retain(|key| !verdict.accepted.contains(key));
+    let failed_once = std::mem::take(&mut verdict.rejected);
+    verdict.strays.clear();
+    if !wanted.is_empty() {
+        complain(format_args!("Asking once more about {}.", count(wanted.len(), "passage")));
+    }
+    round(session, model, &session.requests(wanted)?, verdict)?;
+    session.give_up(failed_once.into_keys().filter(|key| verdict.rejected.contains_key(key)))
+}
+
+fn announce(requests: &[Request], model: &Model) {
+    let documents = BTreeSet::from_iter(requests.iter().flat_map(|request| &request.documents));
+    let mut names = Vec::from_iter(documents.iter().take(MOST_NAMES).map(|name| name.as_str())).join(", ");
+    if documents.len() > MOST_NAMES {
+        names += &format!(" and {} more", documents.len() - MOST_NAMES);
+    }
+    let passages = count(requests.iter().map(|request| request.keys.len()).sum::<usize>(), "passage");
+    let size: u64 = requests.iter().map(|request| tokens::estimate(&request.text)).sum();
+    complain(plain(format_args!(
+        "Sending {passages} of {names}, with the names of the project's files and scripts, to {model}: about {} tokens in {}.",
+        size.next_multiple_of(100),
+        count(requests.len(), "request"),
+    )));
+}
+
+fn round(session: &mut Session, model: &Model, requests: &[Request], verdict: &mut Verdict) -> Result<()> {
+    for (done, request) in requests.iter().enumerate() {
+        let step = format!("Request {} of {}", done + 1, requests.len());
+        let spinner = ProgressBar::new_spinner().with_message(format!("{step}: waiting, often for a minute or two"));
+        spinner.enable_steady_tick(Duration::from_millis(120));
+        let printed = model.ask(&request.text);
+        spinner.finish_and_clear();
+        let own = printed.and_then(|text| take(session, &text)).with_context(|| {
+            let kept = if verdict.accepted.is_empty() { "Nothing has changed" } else { "The answers so far are kept" };
+            format!("{kept}, and `nunchi learn` will go on from here. No answer came from {model}")
+        })?;
+        complain(format_args!("{step}: learned {} of {}.", own.accepted.len(), count(request.keys.len(), "passage")));
+        verdict.accepted.extend(own.accepted);
+        verdict.rejected.extend(own.rejected);
+        verdict.rejected.retain(|key, _| !verdict.accepted.contains(key));
+        verdict.strays.extend(own.strays);
+    }
+    Ok(())
+}
+
+/// A program that does not answer in kind is not sent the other requests.
+fn take(session: &mut Session, printed: &str) -> Result<Verdict> {
+    let answer = answer::read(printed);
+    if answer.entries.is_empty() && answer.faults.is_empty() {
+        bail!("it printed no entry, but {:?}", String::from_iter(printed.trim().chars().take(QUOTED)));
+    }
+    session.take(answer)
+}

@@ -1,0 +1,62 @@
+//! Enough of a repository's files and scripts that a model's globs and commands are real. Names only, never content.
+
+use indexmap::IndexSet;
+use nunchi_runtime::{files, limits};
+use serde_json::{Value, json};
+use std::collections::BTreeMap;
+use std::path::Path;
+
+const MOST_FILES: usize = 50_000;
+const MOST_FOLDERS: usize = 120;
+const MOST_NAMES: usize = 40;
+/// A folder with more files is shown by its kinds of file.
+const FEW_FILES: usize = 4;
+
+/// Leaves out what git ignores.
+pub(super) fn of(root: &Path) -> Value {
+    let mut walk = ignore::WalkBuilder::new(root);
+    walk.hidden(false).require_git(false).sort_by_file_name(Ord::cmp).filter_entry(|entry| entry.file_name() != ".git");
+    let found = walk.build().flatten().filter(|entry| entry.file_type().is_some_and(|kind| kind.is_file()));
+    let mut folders: BTreeMap<String, Vec<String>> = BTreeMap::new();
+    for entry in found.take(MOST_FILES) {
+        let folder = entry.path().parent().and_then(|folder| folder.strip_prefix(root).ok()).unwrap_or(Path::new(""));
+        folders.entry(files::slashes(folder)).or_default().push(entry.file_name().to_string_lossy().into_owned());
+    }
+    // So that a model's own answer does not change the next request.
+    let mut in_root = folders.remove("").unwrap_or_default();
+    in_root.retain(|name| !name.starts_with("nunchi."));
+    let scripts = in_root.iter().filter_map(|name| Some((name.clone(), scripts(root, name)?)));
+    let scripts = BTreeMap::from_iter(scripts);
+    in_root.truncate(MOST_NAMES * 2);
+    let mut folders = Vec::from_iter(folders);
+    folders.sort_by_key(|(folder, _)| folder.matches('/').count());
+    let shown = folders.into_iter().take(MOST_FOLDERS).map(|(folder, names)| (folder + "/", contents(&names)));
+    json!({ "files": in_root, "folders": BTreeMap::from_iter(shown), "scripts": scripts })
+}
+
+fn contents(names: &[String]) -> String {
+    if names.len() <= FEW_FILES {
+        return names.join(" ");
+    }
+    let kind = |name: &String| name.split_once('.').map_or(name.clone(), |(_, ending)| format!("*.{ending}"));
+    Vec::from_iter(IndexSet::<String>::from_iter(names.iter().map(kind)).into_iter().take(FEW_FILES)).join(" ")
+}
+
+/// The names of the scripts, targets or recipes that a file defines.
+fn scripts(root: &Path, name: &str) -> Option<Vec<String>> {
+    let text = || files::read_text(&root.join(name), limits::DOCUMENT_BYTES).ok();
+    let names: IndexSet<String> = match name.to_lowercase().as_str() {
+        "package.json" | "composer.json" => {
+            serde_json::from_str::<Value>(&text()?).ok()?.get("scripts")?.as_object()?.keys().cloned().collect()
+        }
+        "makefile" | "justfile" => text()?.lines().filter_map(recipe).collect(),
+        _ => return None,
+    };
+    Some(names.into_iter().take(MOST_NAMES).collect())
+}
+
+fn recipe(line: &str) -> Option<String> {
+    let (head, rest) = line.split_once(':')?;
+    let is_recipe = line.starts_with(char::is_alphabetic) && !rest.starts_with('=') && !head.contains('=');
+    head.split(' ').next().filter(|_| is_recipe).map(str::to_owned)
+}

@@ -1,0 +1,11 @@
+//! Asking a model about passages: the request, the call, the answer, and what is kept of it.
+
+pub mod answer;
+mod layout;
+pub mod models;
+mod reference;
+mod rejections;
+pub mod request;
+mod session;
+
+pub use session::{Owner, Session, Verdict};

@@ -1,0 +1,162 @@
+//! From a model's entry to a binding, or to the reason why it makes none.
+
+use super::{Entry, Nature, Progress, Stored, doubts};
+use crate::knowledge::Knowledge;
+use crate::pipeline::binding::{AlwaysOn, Binding, Calls, Condition, Duty, Files, Reason, Target};
+use crate::pipeline::bound::Bound;
+use crate::pipeline::corrections::Correction;
+use crate::pipeline::passages::Form;
+use crate::pipeline::sources::Source;
+use crate::pipeline::statements::Statements;
+use crate::pipeline::verify::{self, Probe};
+use nunchi_runtime::lockfile::{Kind, Origin, Role, Rule, Strength};
+
+/// A person must be able to review them.
+const MOST_TARGETS: usize = 12;
+
+/// The passage that an entry is about.
+pub struct Subject<'a, 'k> {
+    pub source: &'a Source,
+    pub said: &'a Statements<'k>,
+    pub knowledge: &'k Knowledge,
+}
+
+/// Puts the entry's binding, verified, in the place of the inferred one. If it does not pass, that one stays.
+pub fn bind<'k>(stored: Option<&Stored>, binding: &mut Binding<'k>, subject: &Subject<'_, 'k>) -> Progress {
+    let Some(stored) = stored else { return Progress::Unlearned };
+    if stored.said.is_empty() {
+        return Progress::GivenUp;
+    }
+    let learned = Entry::read(&stored.said).and_then(|entry| Ok((subject.binding(&entry, binding)?, entry.overrules)));
+    match learned {
+        Err(reason) => Progress::Rejected(reason),
+        Ok((learned, overrules)) => {
+            let was_enforced = binding.enforced().next().is_some();
+            *binding = learned;
+            if overrules && was_enforced { Progress::Overruled } else { Progress::Learned }
+        }
+    }
+}
+
+impl<'k> Subject<'_, 'k> {
+    fn binding(&self, entry: &Entry, inferred: &Binding<'k>) -> Result<Binding<'k>, String> {
+        // Inference is seldom wrong about a flat ban, so an answer that passes over one does not undo it.
+        let kept = Vec::from_iter(inferred.enforced().filter(|_| !entry.overrules).cloned());
+        match (entry.is, entry.targets.len()) {
+            (Nature::Always, 1..) => return Err("an `always` entry has no targets; use `rule` with `keep`".into()),
+            (Nature::Rule | Nature::Description, 0) if kept.is_empty() => {
+                return Err("it has no target; give it one, or say `always`".into());
+            }
+            (_, count) if count > MOST_TARGETS => return Err(format!("it has more than {MOST_TARGETS} targets")),
+            _ => {}
+        }
+        let names = inferred.targets.iter().map(|target| target.subject.clone());
+        let mut binding = Binding {
+            origin: if entry.targets.is_empty() && !kept.is_empty() { Origin::Inferred } else { Origin::Learned },
+            always_on: AlwaysOn::Learned,
+            forbids: inferred.forbids,
+            aliases: names.chain(inferred.aliases.iter().cloned()).collect(),
+            targets: kept,
+            ..Binding::default()
+        };
+        for (position, proposal) in entry.targets.iter().enumerate() {
+            let part = self.part(proposal.clone(), entry.is, &binding);
+            let part = part.map_err(|reason| format!("target {}: {reason}", position + 1))?;
+            binding.targets.extend(part.targets);
+            binding.owed_after.extend(part.owed_after);
+            binding.options = part.options;
+        }
+        verify::set_strengths(&mut binding);
+        // Escalation would be a block by another road, and a skill's name is said to the agent.
+        binding.options.escalate &= binding.targets.iter().all(|target| target.strength == Strength::Block);
+        if !self.source.text.contains(&binding.options.skill) {
+            binding.options.skill.clear();
+        }
+        // A rule keeps its id, which people may have written down.
+        if let Some((first, before)) = binding.targets.first_mut().zip(inferred.targets.first()) {
+            first.subject.clone_from(&before.subject);
+        }
+        let is_tied = matches!(self.said.form, Form::Comment | Form::LeadIn);
+        let is_call = |target: &Target| target.calls.kind() <= Kind::Brief;
+        binding.can_wait = entry.is != Nature::Always && !entry.keep && !is_tied && binding.targets.iter().any(is_call);
+        Ok(binding)
+    }
+
+    /// One of the entry's targets, tried on its own examples. It adds to the options so far.
+    fn part(&self, mut proposal: Correction, nature: Nature, so_far: &Binding) -> Result<Binding<'k>, String> {
+        proposal.rebase(&self.source.under);
+        proposal.check(self.knowledge).map_err(|mistake| mistake.to_string())?;
+        if proposal.off || proposal.always || !proposal.triggers.is_empty() {
+            return Err("it has a key that the reference does not list".into());
+        }
+        let targets = proposal.targets(self.knowledge);
+        if targets.is_empty() && !proposal.pin {
+            return Err("it names no calls; give `command`, `at`, `path` or the like".into());
+        }
+        let mut part = Binding { targets, options: so_far.options.clone(), ..Binding::default() };
+        proposal.amend(&mut part, self.knowledge);
+        for target in &mut part.targets {
+            self.weigh(target, &proposal, nature)?;
+        }
+        let place = Rule { id: "it".into(), under: self.source.under.clone(), ..Rule::default() };
+        let rule = Bound { place, binding: part.clone(), ..Bound::default() }.lower(self.knowledge);
+        Probe::whole(&rule, self.knowledge).map_err(|error| error.to_string())?;
+        if let Some(cause) = verify::dead_trigger(&rule, self.knowledge) {
+            return Err(format!("it can never fire: {cause}"));
+        }
+        proposal.check_examples(&[rule], self.knowledge).map_err(|mistake| mistake.message)?;
+        if nature == Nature::Description {
+            let is_write = |target: &&mut Target| target.calls.kind() == Kind::Write;
+            part.targets
+                .iter_mut()
+                .filter(is_write)
+                .for_each(|own| own.weight = self.knowledge.limits.weights.described);
+        }
+        Ok(part)
+    }
+
+    /// Gives the verifier what it goes by. The strength that the model wants is only one of those things.
+    fn weigh(&self, target: &mut Target<'k>, proposal: &Correction, nature: Nature) -> Result<(), String> {
+        let kind = target.calls.kind();
+        target.asked = None;
+        if matches!(kind, Kind::Reply | Kind::Finish) && target.duties.is_empty() && !target.looks_at_text() {
+            return Err("a reminder at the end of a turn needs `needs`; without a duty, say `always`".into());
+        }
+        if !target.duties.is_empty() {
+            (target.role, target.reason) = (Role::Violation, Reason::Mention);
+            target.duties = std::mem::take(&mut target.duties).into_iter().map(|duty| self.as_told(duty)).collect();
+        } else if nature == Nature::Description {
+            (target.role, target.reason) = (Role::Occasion, Reason::Description);
+        } else if target.role == Role::Violation || proposal.strength > Some(Strength::RequireRead) {
+            if kind <= Kind::Stage && proposal.catches.is_empty() {
+                return Err("a violation needs an example under `catches`".into());
+            }
+            (target.role, target.reason) = (Role::Violation, Reason::Breach);
+            target.doubts = doubts::of_violation(proposal, self.said);
+            let governed = Vec::from_iter(self.source.front_matter.globs().into_iter().map(Files::Glob));
+            if kind == Kind::Write && !governed.is_empty() {
+                target.conditions.push(Condition::In(governed));
+            }
+        } else {
+            let is_grave = proposal.strength == Some(Strength::RequireRead) && kind != Kind::Read;
+            target.reason = if is_grave && kind != Kind::Write { Reason::Irreversible } else { Reason::Mention };
+        }
+        // The catalogue knows whether `git commit` is hard to take back.
+        if let (Calls::Command(command), Role::Occasion) = (&target.calls, target.role)
+            && let Some(activity) = self.knowledge.spelled(&command.written)
+        {
+            target.calls = Calls::Activity(activity);
+        }
+        Ok(())
+    }
+
+    /// The agent is told what is missing, but only in the document's words.
+    fn as_told(&self, duty: Duty<'k>) -> Duty<'k> {
+        let words = match &duty {
+            Duty::Run(command) => &command.written,
+            Duty::Read(path) | Duty::Change(Files::Glob(path)) => path,
+            _ => return duty,
+        };
+        if self.source.text.contains(words) { duty } else { Duty::Unnamed(Box::new(duty)) }
+    }
+}

@@ -1,0 +1,33 @@
+//! What keeps a model's `block` or `ask` from standing. The passage's own words have to bear it out.
+
+use crate::knowledge::Meaning::{self, *};
+use crate::pipeline::binding::Doubt;
+use crate::pipeline::corrections::Correction;
+use crate::pipeline::statements::{Clause, Statements};
+use nunchi_runtime::lockfile::Strength;
+
+pub(super) fn of_violation(proposal: &Correction, said: &Statements) -> Vec<Doubt> {
+    let above = said.labels.iter().flat_map(|label| label.clauses());
+    let cue = |clause: &Clause| clause.cue.trim().to_owned();
+    let find = |roles: &[Meaning]| said.clauses().find(|clause| clause.is(roles)).map(cue);
+    let wants_word = |clause: &&Clause| clause.is(&[Consent, Approval]) || clause.is_asked;
+    let consent = said.clauses().chain(above).find(wants_word).map(cue);
+    let forbids = said.clauses().any(|clause| clause.is(&[Prohibition, Contrast]) || clause.has(Only));
+    let mut doubts = match proposal.strength {
+        Some(Strength::Block) if forbids => Vec::from_iter(find(&[Consent]).map(Doubt::Consent)),
+        Some(Strength::Block) => vec![Doubt::Implied],
+        Some(Strength::Ask) => vec![consent.map_or(Doubt::Implied, Doubt::Consent)],
+        Some(Strength::RequireRead) | None => return vec![Doubt::NotEveryCall],
+        Some(Strength::Inject) => return vec![Doubt::Advice],
+    };
+    if proposal.strength == Some(Strength::Block) && !proposal.has_exclusion() {
+        doubts.extend(find(&[Exception]).map(Doubt::Limited));
+    }
+    let others = [
+        (said.is_foreign, Doubt::NoLexicon),
+        (said.is_cut_short, Doubt::TooLong),
+        (proposal.leaves.is_empty(), Doubt::NoNearMiss),
+    ];
+    doubts.extend(others.into_iter().filter(|(holds, _)| *holds).map(|(_, doubt)| doubt));
+    doubts
+}
