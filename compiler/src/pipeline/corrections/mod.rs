@@ -44,7 +44,7 @@ pub struct Correction {
     branch: Patterns,
     /// Globs of the files that are written. With `on`, of that kind of action; for commands, of the folder.
     path: Patterns,
-    /// Globs of the files that are read.
+    /// Globs of the files that are read. Only for a passage about reading them.
     read: Patterns,
     /// Literal texts, any of which is in what is written (comments too), or in a command's message or SQL.
     text: Patterns,
@@ -54,7 +54,7 @@ pub struct Correction {
     on: Option<Kind>,
     /// Fires at the conversation's nth tool call.
     calls: u64,
-    /// Regexes for one simple command: the program without its folder or wrappers, then its arguments. All must match.
+    /// Regexes for one simple command: the program, its subcommand and its arguments, without wrappers or global options. Prefer `command`. All must match.
     line: Patterns,
     /// Regexes for what stands before the program: `CI=1`, `sudo`, `uv run`.
     prefix: Patterns,
@@ -186,17 +186,29 @@ impl Correction {
         let strongest = rules.iter().map(|rule| rule.strength).max();
         let tried = rules.iter().filter(|rule| Some(rule.strength) == strongest).cloned();
         let tried: Vec<Rule> = tried.map(|rule| if has_exact { rule.only_exact() } else { rule }).collect();
-        let probe = Probe::new(&tried, knowledge).map_err(|error| Mistake::new("", error.to_string(), NAME_ONE))?;
+        let probe = |rules: &[Rule]| {
+            Probe::new(rules, knowledge).map_err(|error| Mistake::new("", error.to_string(), NAME_ONE))
+        };
         let under = rules.first().map_or("", |rule| &rule.under);
-        let fires = |example: &&String| !probe.matches(&example_actions(example, under)).is_empty();
-        if let Some(example) = self.catches.0.iter().find(|example| !fires(example)) {
+        let of_any_file = probe(&Vec::from_iter(tried.iter().cloned().map(whether_new_or_not)))?;
+        if let Some(example) =
+            self.catches.0.iter().find(|own| of_any_file.matches(&example_actions(own, under)).is_empty())
+        {
             return Err(Mistake::new(example, format!("the rule does not catch `{example}`"), NAME_ONE));
         }
+        let probe = probe(&tried)?;
+        let fires = |example: &&String| !probe.matches(&example_actions(example, under)).is_empty();
         self.leaves.0.iter().find(fires).map_or(Ok(()), |example| {
             let message = format!("the rule catches `{example}`, which it should leave alone");
             Err(Mistake::new(example, message, "narrow it with `except`"))
         })
     }
+}
+
+/// An example does not say whether its file exists.
+fn whether_new_or_not(mut rule: Rule) -> Rule {
+    rule.triggers.iter_mut().for_each(|trigger| trigger.new = None);
+    rule
 }
 
 fn bad_glob(word: &str, error: &globset::Error) -> Mistake {

@@ -105,7 +105,9 @@ impl<'k> Inference<'_, 'k> {
                 }
                 let role = if is_the_deed { Role::Violation } else { Role::Occasion };
                 let target = Target { role, ..Target::violation("", Calls::Activity(topic)) };
-                match activity.weighty || activity.bannable || activity.deliberate || is_plain {
+                // "When in doubt, ask before you build" is about conduct, not about the build command.
+                let is_conditional = sentence.iter().any(|clause| clause.is(&[Condition]));
+                match activity.weighty || activity.bannable || activity.deliberate || is_plain && !is_conditional {
                     true => vec![target.doubt_if(!activity.bannable, Doubt::NotEveryCall)],
                     false => Vec::new(),
                 }

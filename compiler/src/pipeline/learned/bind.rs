@@ -66,6 +66,13 @@ impl<'k> Subject<'_, 'k> {
             binding.owed_after.extend(part.owed_after);
             binding.options = part.options;
         }
+        // Where the breach itself is recognised, the honest commands around it need not be held up.
+        let is_breach =
+            |own: &Target| own.role == Role::Violation && own.duties.is_empty() && own.calls.kind() != Kind::Write;
+        if binding.targets.iter().any(is_breach) {
+            let occasions = binding.targets.iter_mut().filter(|target| target.role == Role::Occasion);
+            occasions.for_each(|target| target.asked = Some(Strength::Inject));
+        }
         verify::set_strengths(&mut binding);
         // Escalation would be a block by another road, and a skill's name is said to the agent.
         binding.options.escalate &= binding.targets.iter().all(|target| target.strength == Strength::Block);
@@ -104,7 +111,9 @@ impl<'k> Subject<'_, 'k> {
         if let Some(cause) = verify::dead_trigger(&rule, self.knowledge) {
             return Err(format!("it can never fire: {cause}"));
         }
-        proposal.check_examples(&[rule], self.knowledge).map_err(|mistake| mistake.message)?;
+        proposal
+            .check_examples(&[rule], self.knowledge)
+            .map_err(|mistake| mistake.message + &as_seen(&mistake.word))?;
         if nature == Nature::Description {
             let is_write = |target: &&mut Target| target.calls.kind() == Kind::Write;
             part.targets
@@ -159,4 +168,10 @@ impl<'k> Subject<'_, 'k> {
         };
         if self.source.text.contains(words) { duty } else { Duty::Unnamed(Box::new(duty)) }
     }
+}
+
+/// How the hook takes a command apart, which a model cannot guess.
+fn as_seen(example: &str) -> String {
+    let commands = verify::example_actions(example, "").into_iter().filter(|action| action.kind == Kind::Command);
+    commands.map(|own| format!("; the hook sees line `{}`, prefix `{}`", own.line, own.prefix)).collect()
 }

@@ -16,7 +16,10 @@ pub(super) fn of_violation(proposal: &Correction, said: &Statements) -> Vec<Doub
     let mut doubts = match proposal.strength {
         Some(Strength::Block) if forbids => Vec::from_iter(find(&[Consent]).map(Doubt::Consent)),
         Some(Strength::Block) => vec![Doubt::Implied],
-        Some(Strength::Ask) => vec![consent.map_or(Doubt::Implied, Doubt::Consent)],
+        // "Never … unless" may go on in words that no lexicon has.
+        Some(Strength::Ask) => {
+            vec![consent.or(find(&[Exception]).filter(|_| forbids)).map_or(Doubt::Implied, Doubt::Consent)]
+        }
         Some(Strength::RequireRead) | None => return vec![Doubt::NotEveryCall],
         Some(Strength::Inject) => return vec![Doubt::Advice],
     };
