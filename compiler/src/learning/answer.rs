@@ -69,7 +69,7 @@ fn tidy(object: &mut Map<String, Value>) {
             Value::Array(targets) if key == "targets" => {
                 targets.iter_mut().filter_map(Value::as_object_mut).for_each(tidy)
             }
-            Value::Array(list) if list.len() == 1 => *value = list.remove(0),
+            Value::Array(list) if matches!(list[..], [Value::String(_)]) => *value = list.remove(0),
             _ => {}
         }
     }

@@ -3,7 +3,6 @@
 use super::binding::{Binding, Calls, Command, Condition, Doubt, Duty, Files, Reason, Target};
 use super::lower::Lowering;
 use crate::knowledge::{Knowledge, Topic};
-use indexmap::IndexSet;
 use nunchi_runtime::lockfile::{Kind, Patterns, Role, Rule, Strength, Trigger, topics};
 
 #[derive(Clone, Default)]
@@ -151,12 +150,11 @@ impl<'k> Bound<'k> {
     }
 
     fn applies(&self) -> String {
-        let exact: IndexSet<String> = self.spelled_out().filter(|own| own.is_exact()).map(Target::to_string).collect();
-        let all: IndexSet<String> = self.spelled_out().map(Target::to_string).collect();
-        let mut words = Vec::from_iter(all);
-        if let Some(first_broad) = words.get_mut(exact.len()) {
-            first_broad.insert_str(0, "perhaps ");
-        }
+        let (exact, broad): (Vec<_>, Vec<_>) = self.spelled_out().partition(|own| own.is_exact());
+        let (mut words, mut perhaps) = (Target::in_words(&exact), Target::in_words(&broad));
+        perhaps.retain(|own| !words.contains(own));
+        perhaps.iter_mut().take(1).for_each(|first| first.insert_str(0, "perhaps "));
+        words.extend(perhaps);
         words.join("; ")
     }
 

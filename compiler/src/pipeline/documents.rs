@@ -8,10 +8,10 @@ use super::learned::{self, Key, Learned, Learning, Progress, Subject};
 use super::lock::ids;
 use super::passages::{self, Form, Passage};
 use super::sources::Source;
-use super::statements;
+use super::statements::{self, Statements};
 use super::verify::{self, Recommendation};
 use super::{inference, lower};
-use crate::knowledge::{Knowledge, Topic};
+use crate::knowledge::{Knowledge, Meaning::*, Topic};
 use anyhow::Result;
 use nunchi_runtime::lockfile::{Origin, PACK, Rule};
 use std::collections::HashMap;
@@ -116,14 +116,13 @@ impl<'k> Documents<'k> {
             under: source.under.clone(),
             ..Rule::default()
         };
-        let only_goes_along =
-            is_comment || passage.form == Form::LeadIn && said.leftover_words() <= knowledge.limits.many_words;
         let is_copy = self.is_copy(&place, &inferred, corrections.is_empty());
-        let learning = if is_copy || only_goes_along && inferred.is_empty() || place.source.starts_with(PACK) {
-            None
-        } else {
-            learn(&place, &mut binding, subject, learned, corrections)
-        };
+        let learning =
+            if is_copy || only_goes_along(said, knowledge) && inferred.is_empty() || place.source.starts_with(PACK) {
+                None
+            } else {
+                learn(&place, &mut binding, subject, learned, corrections)
+            };
         let describes = binding.describes();
         corrections::apply(corrections, Origin::Directive, &mut binding, knowledge);
         let sighting = Sighting { source: source.name.clone(), inferred, corrected: binding.targets.clone() };
@@ -221,6 +220,17 @@ impl<'k> Documents<'k> {
             ));
         }
         correction.check_examples(&rules, knowledge).map_err(report)
+    }
+}
+
+/// A caption in a list of commands, or a short lead-in: it is sent with another passage, and says nothing of its own.
+fn only_goes_along(said: &Statements, knowledge: &Knowledge) -> bool {
+    let instructs =
+        said.clauses().any(|clause| clause.is_negative() || clause.is(&[Obligation, Advice, Before, After]));
+    match said.form {
+        Form::Comment => !instructs,
+        Form::LeadIn => said.leftover_words() <= knowledge.limits.many_words,
+        _ => false,
     }
 }
 

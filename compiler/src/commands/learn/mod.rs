@@ -24,7 +24,7 @@ Examples:
   nunchi learn --request > request.txt Print the next request, to give to a model yourself
   nunchi learn --answer answer.txt     Verify and store what it answered")]
 pub struct Args {
-    /// The agent CLI to ask [default: the first on the PATH]
+    /// The agent CLI to ask [default: the one that nunchi is set up for]
     #[arg(long, value_name = "AGENT", group = "way", value_parser = setup::host_parser())]
     with: Option<Host>,
     /// The model that the agent CLI is to use

@@ -51,6 +51,8 @@ pub struct Target<'k> {
     pub weight: u8,
     /// What its rule is named after.
     pub subject: String,
+    /// A call that it catches, which tells a reviewer more than a regex does.
+    pub example: Option<String>,
     pub reason: Reason,
     pub doubts: Vec<Doubt>,
     /// The strength that a person gave it.
@@ -165,9 +167,21 @@ impl<'k> Binding<'k> {
 
 impl<'k> Target<'k> {
     pub fn occasion(subject: &str, calls: Calls<'k>) -> Self {
-        let (conditions, duties, weight, reason, doubts, asked, strength) = Default::default();
+        let (conditions, duties, weight, example, reason, doubts, asked, strength) = Default::default();
         let subject = subject.to_owned();
-        Self { role: Role::Occasion, calls, conditions, duties, weight, subject, reason, doubts, asked, strength }
+        Self {
+            role: Role::Occasion,
+            calls,
+            conditions,
+            duties,
+            weight,
+            subject,
+            example,
+            reason,
+            doubts,
+            asked,
+            strength,
+        }
     }
 
     pub fn violation(subject: &str, calls: Calls<'k>) -> Self {

@@ -2,6 +2,7 @@
 
 use super::{Calls, Condition, Duty, Files, Target};
 use crate::knowledge::Class;
+use indexmap::IndexSet;
 use nunchi_runtime::lockfile::{Field, Kind, Sense};
 use std::fmt;
 
@@ -15,13 +16,32 @@ fn quoted(items: &[String]) -> String {
 
 impl fmt::Display for Target<'_> {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        write!(f, "{}", self.calls)?;
-        self.conditions.iter().try_for_each(|condition| match condition {
+        write!(f, "{}{}", self.calls, self.narrowing())
+    }
+}
+
+impl Target<'_> {
+    fn narrowing(&self) -> String {
+        let words = |condition: &Condition| match condition {
             Condition::In(files) if self.calls.kind() == Kind::Stage => {
-                write!(f, " of {}", either(files.iter().map(Files::to_string)))
+                format!(" of {}", either(files.iter().map(Files::to_string)))
             }
-            _ => write!(f, " {condition}"),
-        })
+            _ => format!(" {condition}"),
+        };
+        let has_pattern = self.conditions.iter().any(|own| matches!(own, Condition::Pattern(_, Sense::Must, _)));
+        let example = self.example.iter().filter(|_| has_pattern).map(|call| {
+            let shown = call.split_once(" :: ").map_or(call.trim_start_matches("$ "), |(_, text)| text);
+            format!(", as in `{}`", Vec::from_iter(shown.split_whitespace()).join(" ").trim_end_matches(';'))
+        });
+        IndexSet::<String>::from_iter(self.conditions.iter().map(words).chain(example)).into_iter().collect()
+    }
+
+    /// Commands that are narrowed alike are named together.
+    pub fn in_words(all: &[&Self]) -> Vec<String> {
+        let is_command = |target: &Self| matches!(target.calls, Calls::Command(_)) && !target.conditions.is_empty();
+        let groups = all.chunk_by(|a, b| is_command(a) && is_command(b) && a.conditions == b.conditions);
+        let words = groups.map(|group| either(group.iter().map(|own| own.calls.to_string())) + &group[0].narrowing());
+        IndexSet::<String>::from_iter(words).into_iter().collect()
     }
 }
 

@@ -80,7 +80,7 @@ impl<'k> Subject<'_, 'k> {
             binding.options.skill.clear();
         }
         // A rule keeps its id, which people may have written down.
-        if let Some((first, before)) = binding.targets.first_mut().zip(inferred.targets.first()) {
+        if let Some((first, before)) = binding.targets.first_mut().zip(inferred.exact().next()) {
             first.subject.clone_from(&before.subject);
         }
         let is_tied = matches!(self.said.form, Form::Comment | Form::LeadIn);
@@ -142,6 +142,7 @@ impl<'k> Subject<'_, 'k> {
             }
             (target.role, target.reason) = (Role::Violation, Reason::Breach);
             target.doubts = doubts::of_violation(proposal, self.said);
+            target.example = proposal.catches.0.first().cloned();
             let governed = Vec::from_iter(self.source.front_matter.globs().into_iter().map(Files::Glob));
             if kind == Kind::Write && !governed.is_empty() {
                 target.conditions.push(Condition::In(governed));

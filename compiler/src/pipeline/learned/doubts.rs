@@ -12,7 +12,8 @@ pub(super) fn of_violation(proposal: &Correction, said: &Statements) -> Vec<Doub
     let find = |roles: &[Meaning]| said.clauses().find(|clause| clause.is(roles)).map(cue);
     let wants_word = |clause: &&Clause| clause.is(&[Consent, Approval]) || clause.is_asked;
     let consent = said.clauses().chain(above).find(wants_word).map(cue);
-    let forbids = said.clauses().any(|clause| clause.is(&[Prohibition, Contrast]) || clause.has(Only));
+    let lead_in = said.labels.last().into_iter().flat_map(|label| label.clauses());
+    let forbids = said.clauses().chain(lead_in).any(|clause| clause.is(&[Prohibition, Contrast]) || clause.has(Only));
     let mut doubts = match proposal.strength {
         Some(Strength::Block) if forbids => Vec::from_iter(find(&[Consent]).map(Doubt::Consent)),
         Some(Strength::Block) => vec![Doubt::Implied],
