@@ -70,7 +70,7 @@ pub fn run(project: &Project, args: &Args) -> Result<Exit> {
         }
         _ if wanted.is_empty() => Ok(()),
         (_, Some(line)) => rounds::run(&mut session, &Model::Via(line.clone()), wanted, &mut verdict),
-        _ => rounds::run(&mut session, &Model::agent(args.with, args.model.clone())?, wanted, &mut verdict),
+        _ => rounds::run(&mut session, &Model::agent(project, args.with, args.model.clone())?, wanted, &mut verdict),
     };
     if ended.is_ok() || !verdict.accepted.is_empty() {
         compile::command::write(project)?;

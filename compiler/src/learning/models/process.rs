@@ -1,6 +1,7 @@
 //! Runs a program on a request, for as long as the person and the deadline allow.
 
 use anyhow::{Context, Result, bail};
+use serde_json::Value;
 use std::io::{Read, Seek, Write};
 use std::process::{Command, ExitStatus};
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -65,8 +66,17 @@ impl Output {
         if self.status.success() {
             return Ok(self.stdout);
         }
+        bail!(self.last_words())
+    }
+
+    pub fn last_words(&self) -> String {
         let said = if self.stderr.trim().is_empty() { &self.stdout } else { &self.stderr };
         let lines = Vec::from_iter(said.trim().lines());
-        bail!("it ended with {}: {}", self.status, lines[lines.len().saturating_sub(LAST_LINES)..].join("\n"))
+        format!("it ended with {}: {}", self.status, lines[lines.len().saturating_sub(LAST_LINES)..].join("\n"))
+    }
+
+    /// The lines of JSON that it printed.
+    pub fn events(&self) -> Vec<Value> {
+        self.stdout.lines().filter_map(|line| serde_json::from_str(line).ok()).collect()
     }
 }

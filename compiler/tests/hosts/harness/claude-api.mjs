@@ -15,12 +15,19 @@ export const claudeApi = (folder) => ({
     ...body.messages.flatMap(({ role, content }) => blocks(content).map((block) => item(role, block))),
   ],
 
+  tools: (body) => (body.tools ?? []).map(({ name }) => name),
+
+  refusal: (status, message) => {
+    const type = { 401: "authentication_error", 429: "rate_limit_error" }[status] ?? "invalid_request_error";
+    return { type: "error", error: { type, message } };
+  },
+
   wantsSummary: (items) =>
     /create a detailed summary|<summary> block/.test(items.findLast(({ role }) => role === "user").text),
 
   summary: (text) => `<summary>${text}</summary>`,
 
-  reply({ calls, text, tokens }) {
+  reply({ calls, text, tokens, cut }) {
     const usage = { input_tokens: tokens, output_tokens: 10 };
     const message = { id: `msg_${randomUUID()}`, type: "message", role: "assistant", model: "mock", content: [], usage };
     const content = calls.map((call) => {
@@ -38,7 +45,7 @@ export const claudeApi = (folder) => ({
         { type: "content_block_delta", index, delta },
         { type: "content_block_stop", index },
       ]),
-      { type: "message_delta", delta: { stop_reason: calls.length ? "tool_use" : "end_turn" }, usage },
+      { type: "message_delta", delta: { stop_reason: cut ? "max_tokens" : calls.length ? "tool_use" : "end_turn" }, usage },
       { type: "message_stop" },
     ]);
   },

@@ -6,7 +6,7 @@ import { claudeApi } from "./claude-api.mjs";
 import { withModel } from "./model.mjs";
 import { HostProcess } from "./process.mjs";
 
-const environment = (url) => ({
+export const environment = (url) => ({
   ANTHROPIC_BASE_URL: url,
   ANTHROPIC_API_KEY: "sk-ant-made-up",
   CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1",

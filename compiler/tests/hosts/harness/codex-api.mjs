@@ -12,11 +12,15 @@ export const codexApi = (codeMode) => ({
 
   items: (body) => [{ role: "system", text: body.instructions ?? "" }, ...body.input.map(item)],
 
+  tools: (body) => [body, ...body.input].flatMap(({ tools = [] }) => tools).map(({ name, type }) => name ?? type),
+
+  refusal: (status, message) => ({ error: { message } }),
+
   wantsSummary: (items) => /CONTEXT CHECKPOINT COMPACTION/.test(items.at(-1).text),
 
   summary: (text) => text,
 
-  reply({ calls, text, tokens }) {
+  reply({ calls, text, tokens, cut }) {
     const id = `resp_${randomUUID()}`;
     const output = calls.map((call) => ({ call_id: call.id, ...toolCall(call, codeMode) }));
     if (text) output.unshift({ type: "message", role: "assistant", content: [{ type: "output_text", text }] });
@@ -24,7 +28,9 @@ export const codexApi = (codeMode) => ({
     return serverSentEvents([
       { type: "response.created", response: { id } },
       ...output.map((item) => ({ type: "response.output_item.done", item })),
-      { type: "response.completed", response: { id, usage } },
+      cut
+        ? { type: "response.incomplete", response: { id, usage, incomplete_details: { reason: "max_output_tokens" } } }
+        : { type: "response.completed", response: { id, usage } },
     ]);
   },
 });

@@ -12,6 +12,13 @@ export const geminiApi = {
     ...body.contents.flatMap(({ role, parts }) => parts.map((part) => item(role, part))),
   ],
 
+  tools: (body) => (body.tools ?? []).flatMap((tool) => tool.functionDeclarations?.map(({ name }) => name) ?? Object.keys(tool)),
+
+  refusal: (code, message) => {
+    const status = { 401: "UNAUTHENTICATED", 429: "RESOURCE_EXHAUSTED" }[code] ?? "INVALID_ARGUMENT";
+    return { error: { code, message, status } };
+  },
+
   wantsSummary: (items) => items[0].text.includes("<state_snapshot>"),
 
   // Headless, `/compress` starts the compression and is also sent on as a prompt.
@@ -19,7 +26,7 @@ export const geminiApi = {
 
   summary: (text) => `<state_snapshot>${text}</state_snapshot>`,
 
-  reply({ calls, text, tokens, subagent }, url) {
+  reply({ calls, text, tokens, subagent, cut }, url) {
     let parts = calls.map((call) => {
       const [name, args] = toolUse(call);
       return { functionCall: { id: call.id, name, args } };
@@ -27,7 +34,7 @@ export const geminiApi = {
     // A subagent ends with a call, where the main agent ends with text.
     if (text) parts = [subagent ? { functionCall: { name: "complete_task", args: { result: { response: text } } } } : { text }];
     const response = {
-      candidates: [{ content: { role: "model", parts }, finishReason: "STOP" }],
+      candidates: [{ content: { role: "model", parts }, finishReason: cut ? "MAX_TOKENS" : "STOP" }],
       usageMetadata: { promptTokenCount: tokens, candidatesTokenCount: 10, totalTokenCount: tokens + 10 },
     };
     return url.includes(":stream") ? serverSentEvents([response]) : { type: "application/json", body: JSON.stringify(response) };

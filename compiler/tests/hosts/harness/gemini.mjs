@@ -4,7 +4,7 @@ import { geminiApi } from "./gemini-api.mjs";
 import { withModel } from "./model.mjs";
 import { HostProcess } from "./process.mjs";
 
-const SETTINGS = {
+export const SETTINGS = {
   security: { auth: { selectedType: "gemini-api-key" } },
   privacy: { usageStatisticsEnabled: false },
   telemetry: { enabled: false },

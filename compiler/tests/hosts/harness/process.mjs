@@ -8,7 +8,7 @@ import { fileURLToPath } from "node:url";
 
 const PATIENCE_MS = 120_000;
 
-const installed = (host) => fileURLToPath(new URL(`../node_modules/.bin/${host}`, import.meta.url));
+export const installed = (host) => fileURLToPath(new URL(`../node_modules/.bin/${host}`, import.meta.url));
 
 export class HostProcess {
   /** Every JSON line that `next` has read. */
