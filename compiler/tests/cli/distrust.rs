@@ -45,6 +45,8 @@ fn a_block_needs_near_misses_and_must_spare_honest_calls() {
     assert_eq!(meets(ban, with(wipe("block"), "command", json!(["shopctl wipe", "git"])), "git log"), Denial);
     assert_eq!(meets(ban, with(wipe("block"), "command", json!("shopctl wipe $BOOK")), "shopctl wipe"), Denial);
     assert_eq!(meets(&format!("{ban}- Always run `shopctl wipe` first.\n"), wipe("block"), "shopctl wipe"), Denial);
+    let find = json!({ "strength": "block", "command": "find", "catches": "$ find .", "leaves": "$ fd a" });
+    assert_eq!(meets(ban, find, "find ."), Denial);
     let repo = Repo::with_rules(ban);
     repo.teach("ledger", with(wipe("require-read"), "escalate", json!(true))).exits(0);
     assert!(!repo.read("nunchi.lock").contains("escalate"));
@@ -66,6 +68,7 @@ fn each_kind_of_bad_target_is_rejected_with_its_cause() {
         (json!({ "triggers": [{ "on": "write" }] }), "does not list"),
         (json!({ "role": "occasion" }), "names no calls"),
         (json!({ "on": "finish" }), "needs `needs`"),
+        (json!({ "on": "finish", "needs": "git push" }), "only a check"),
     ] {
         repo.teach("ledger", target).exits(1).says(cause);
     }
@@ -122,6 +125,20 @@ fn a_duty_can_be_met_by_any_check_of_its_kind() {
     let repo = Repo::with_rules("The ledger is proven before it goes out.");
     repo.teach("ledger", json!({ "at": "push", "needs": "any test" })).exits(0);
     repo.answers(Denial, &["git push"]).answers(Way, &["cargo test && git push"]);
+}
+
+#[test]
+fn a_model_s_word_alone_earns_no_reminder_at_the_end_of_a_turn() {
+    for (passage, reminds) in
+        [("The ledger is proven by `make audit`.", false), ("Before you finish, run `make audit` on the ledger.", true)]
+    {
+        let repo = Repo::with_rules(passage);
+        repo.teach("ledger", json!({ "on": "finish", "needs": "make audit" })).exits(0);
+        let agent = repo.agent();
+        agent.tries(write("a.py", "a = 1"));
+        assert_eq!(agent.send("Stop", json!({ "stop_hook_active": false })).has("make audit"), reminds, "{passage}");
+        assert_eq!(agent.tries(bash("git commit -m a")).is_denied(), !reminds, "{passage}");
+    }
 }
 
 #[test]

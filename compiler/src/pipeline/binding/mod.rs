@@ -226,6 +226,17 @@ impl<'k> Target<'k> {
     }
 }
 
+impl Duty<'_> {
+    /// The one command that meets it.
+    pub fn command(&self) -> Option<&Command> {
+        match self {
+            Self::Run(command) => Some(command),
+            Self::Unnamed(duty) => duty.command(),
+            _ => None,
+        }
+    }
+}
+
 impl Calls<'_> {
     pub const WRITES: Self = Self::Any(Kind::Write);
     pub const COMMANDS: Self = Self::Any(Kind::Command);

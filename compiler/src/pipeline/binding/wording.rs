@@ -140,7 +140,7 @@ impl fmt::Display for Duty<'_> {
             Self::Either(all) => f.write_str(&either(all.iter().map(|command| format!("`{}`", command.written)))),
             Self::Check(topic, _) => write!(f, "a {} command", topic.id),
             Self::Whole(duty) => write!(f, "{duty}"),
-            Self::Unnamed(duty) if matches!(**duty, Self::Run(_)) => f.write_str("the required command"),
+            Self::Unnamed(duty) if duty.command().is_some() => f.write_str("the required command"),
             Self::Unnamed(_) => f.write_str("the required file"),
             Self::Change(files) => write!(f, "{files}"),
             Self::RunMatching(_) => f.write_str("a check"),

@@ -1,7 +1,7 @@
 //! From a model's entry to a binding, or to the reason why it makes none.
 
 use super::{Entry, Nature, Progress, Stored, doubts};
-use crate::knowledge::Knowledge;
+use crate::knowledge::{Knowledge, Topic, Trait};
 use crate::pipeline::binding::{AlwaysOn, Binding, Calls, Condition, Duty, Files, Reason, Target};
 use crate::pipeline::bound::Bound;
 use crate::pipeline::corrections::Correction;
@@ -66,6 +66,10 @@ impl<'k> Subject<'_, 'k> {
             binding.owed_after.extend(part.owed_after);
             binding.options = part.options;
         }
+        let mut keep = entry.keep;
+        if inferred.targets.iter().all(|target| target.calls.kind() != Kind::Finish) {
+            keep |= self.move_to_commit(&mut binding.targets)?;
+        }
         // Where the breach itself is recognised, the honest commands around it need not be held up.
         let is_breach =
             |own: &Target| own.role == Role::Violation && own.duties.is_empty() && own.calls.kind() != Kind::Write;
@@ -85,8 +89,25 @@ impl<'k> Subject<'_, 'k> {
         }
         let is_tied = matches!(self.said.form, Form::Comment | Form::LeadIn);
         let is_call = |target: &Target| target.calls.kind() <= Kind::Brief;
-        binding.can_wait = entry.is != Nature::Always && !entry.keep && !is_tied && binding.targets.iter().any(is_call);
+        binding.can_wait = entry.is != Nature::Always && !keep && !is_tied && binding.targets.iter().any(is_call);
         Ok(binding)
+    }
+
+    /// A reminder costs a turn, and a turn's end is often not the task's, so a model's word alone earns none.
+    /// Gives whether any duty has moved.
+    fn move_to_commit(&self, targets: &mut [Target<'k>]) -> Result<bool, String> {
+        let Some(commit) = self.knowledge.with(Trait::Commit).next() else { return Ok(false) };
+        let mut has_moved = false;
+        for target in targets.iter_mut().filter(|own| own.calls.kind() == Kind::Finish && !own.duties.is_empty()) {
+            let is_later = |duty: &Duty| {
+                duty.command().and_then(|own| self.knowledge.spelled(&own.written)).is_some_and(Topic::is_weighty)
+            };
+            if target.duties.iter().any(is_later) {
+                return Err("only a check can be due at the end of a turn; use occasions with `keep`".into());
+            }
+            (target.calls, has_moved) = (Calls::Activity(commit), true);
+        }
+        Ok(has_moved)
     }
 
     /// One of the entry's targets, tried on its own examples. It adds to the options so far.
@@ -142,6 +163,7 @@ impl<'k> Subject<'_, 'k> {
             }
             (target.role, target.reason) = (Role::Violation, Reason::Breach);
             target.doubts = doubts::of_violation(proposal, self.said);
+            target.doubts.extend(doubts::of_calls(target));
             target.example = proposal.catches.0.first().cloned();
             let governed = Vec::from_iter(self.source.front_matter.globs().into_iter().map(Files::Glob));
             if kind == Kind::Write && !governed.is_empty() {

@@ -1,7 +1,7 @@
 //! What keeps a model's `block` or `ask` from standing. The passage's own words have to bear it out.
 
 use crate::knowledge::Meaning::{self, *};
-use crate::pipeline::binding::Doubt;
+use crate::pipeline::binding::{Calls, Command, Doubt, Target};
 use crate::pipeline::corrections::Correction;
 use crate::pipeline::statements::{Clause, Statements};
 use nunchi_runtime::lockfile::Strength;
@@ -34,4 +34,12 @@ pub(super) fn of_violation(proposal: &Correction, said: &Statements) -> Vec<Doub
     ];
     doubts.extend(others.into_iter().filter(|(holds, _)| *holds).map(|(_, doubt)| doubt));
     doubts
+}
+
+/// As in inference, looking around with `find` or `grep` is never refused for good.
+pub(super) fn of_calls(target: &Target) -> Option<Doubt> {
+    let Calls::Command(command) = &target.calls else { return None };
+    let is_plain = command.into.is_empty() && command.prefix.is_empty() && !command.wraps;
+    let is_bare = command.words.len() == 1 && Command::all(&format!("{} x", command.written)).len() == 1;
+    (command.only_looks && is_plain && is_bare).then_some(Doubt::ChangesNothing)
 }

@@ -178,10 +178,13 @@ pub(super) fn clauses<'k>(text: &str, tokens: &[Token<'k>], segment: usize) -> V
                 }
             }
             Or | And => open.has_alternatives |= !open.subjects.is_empty(),
-            Instance if !backward && place.is_none() && open.named().all(|subject| subject.topic().is_some()) => {
-                if tokens[index + 1..].iter().any(is_span) {
-                    (open.harmless, open.has_examples) = (open.leftover.len(), true);
-                }
+            Instance
+                if !backward
+                    && place.is_none()
+                    && open.named().all(|subject| subject.topic().is_some())
+                    && tokens[index + 1..].iter().any(is_span) =>
+            {
+                (open.harmless, open.has_examples) = (open.leftover.len(), true);
             }
             Instance | Other => {}
             Asked => open.is_asked = true,
