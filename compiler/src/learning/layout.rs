@@ -6,21 +6,25 @@ use serde_json::{Value, json};
 use std::collections::BTreeMap;
 use std::path::Path;
 
-const MOST_FILES: usize = 50_000;
+pub(super) const MOST_FILES: usize = 50_000;
 const MOST_FOLDERS: usize = 120;
 const MOST_NAMES: usize = 40;
 /// A folder with more files is shown by its kinds of file.
 const FEW_FILES: usize = 4;
 
-/// Leaves out what git ignores.
-pub(super) fn of(root: &Path) -> Value {
+/// From the root, without what git ignores.
+pub(super) fn files_in(root: &Path) -> Vec<String> {
     let mut walk = ignore::WalkBuilder::new(root);
     walk.hidden(false).require_git(false).sort_by_file_name(Ord::cmp).filter_entry(|entry| entry.file_name() != ".git");
     let found = walk.build().flatten().filter(|entry| entry.file_type().is_some_and(|kind| kind.is_file()));
+    found.take(MOST_FILES).filter_map(|entry| entry.path().strip_prefix(root).ok().map(files::slashes)).collect()
+}
+
+pub(super) fn of(root: &Path) -> Value {
     let mut folders: BTreeMap<String, Vec<String>> = BTreeMap::new();
-    for entry in found.take(MOST_FILES) {
-        let folder = entry.path().parent().and_then(|folder| folder.strip_prefix(root).ok()).unwrap_or(Path::new(""));
-        folders.entry(files::slashes(folder)).or_default().push(entry.file_name().to_string_lossy().into_owned());
+    for path in files_in(root) {
+        let (folder, name) = path.rsplit_once('/').unwrap_or(("", &path));
+        folders.entry(folder.to_owned()).or_default().push(name.to_owned());
     }
     // So that a model's own answer does not change the next request.
     let mut in_root = folders.remove("").unwrap_or_default();

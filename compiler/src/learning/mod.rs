@@ -7,5 +7,7 @@ mod reference;
 mod rejections;
 pub mod request;
 mod session;
+mod stranded;
 
 pub use session::{Owner, Session, Verdict};
+pub use stranded::stranded;

@@ -72,7 +72,7 @@ impl Writer<'_> {
         let asked = || asked.iter().map(|position| &outcomes[*position]);
         let keys = Vec::from_iter(asked().filter_map(|outcome| Some(outcome.learning.as_ref()?.key.clone())));
         let lines = String::from_iter(lines.iter().map(|line| quoted(line) + "\n"));
-        let ending = format!("That was all. Answer now, with an entry for each of the {} ids.\n", keys.len());
+        let ending = format!("That was all. Answer now, and leave out none of the ids ({} in all).\n", keys.len());
         let (text, documents) =
             (format!("{preamble}\n# Passages\n\n{lines}\n{ending}"), asked().map(|own| own.source.clone()));
         (!keys.is_empty()).then(|| Request { text, keys, documents: documents.collect() })

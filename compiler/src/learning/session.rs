@@ -3,7 +3,7 @@
 use super::answer::{Answer, Said};
 use super::rejections::{self, Rejection, Rejections};
 use super::request::{self, INSTRUCTIONS, Request, Writer, quoted};
-use super::{layout, reference};
+use super::{layout, reference, stranded};
 use crate::pipeline::learned::{Key, Learned, Learning, Progress, Stored};
 use crate::pipeline::sources::Audience;
 use crate::pipeline::{self, Compilation, Outcome};
@@ -72,7 +72,7 @@ impl<'a> Session<'a> {
 
     fn compile(&mut self) -> Result<()> {
         self.compilations = match self.owner {
-            Owner::Team => vec![(Audience::Team, pipeline::compile_with(self.project, &self.learned)?)],
+            Owner::Team => vec![(Audience::Team, pipeline::compile_for_learning(self.project, &self.learned)?)],
             Owner::Person => {
                 let all =
                     pipeline::compile_personal_with(self.project, &pipeline::compile(self.project)?, &self.learned)?;
@@ -157,12 +157,22 @@ impl<'a> Session<'a> {
         }
         self.learned.entries.retain(|key, _| !failed.contains_key(key));
         self.learned.entries.extend(before.entries.into_iter().filter(|(key, _)| failed.contains_key(key)));
+        self.keep_stranded();
         verdict.rejected = failed.iter().map(|(key, rejection)| (key.clone(), rejection.reason.clone())).collect();
         self.rejections.extend(failed);
         self.rejections.retain(|key, _| !verdict.accepted.contains(key));
         rejections::save(self.project, &self.rejections);
         self.save()?;
         Ok(verdict)
+    }
+
+    /// A glob may be wrong, or name files that are yet to come. Either way no read would bring the passage.
+    fn keep_stranded(&mut self) {
+        let of_team = self.compilations.iter().filter(|(audience, _)| *audience == Audience::Team);
+        for outcome in of_team.flat_map(|(_, compilation)| stranded(&self.project.root, compilation)) {
+            let stored = outcome.learning.as_ref().and_then(|learning| self.learned.entries.get_mut(&learning.key));
+            stored.into_iter().for_each(|stored| stored.said.extend([("keep".to_owned(), true.into())]));
+        }
     }
 
     /// Leaves these passages to inference, so that later runs do not ask again.

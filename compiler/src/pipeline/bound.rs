@@ -3,7 +3,7 @@
 use super::binding::{Binding, Calls, Command, Condition, Doubt, Duty, Files, Reason, Target};
 use super::lower::Lowering;
 use crate::knowledge::{Knowledge, Topic};
-use nunchi_runtime::lockfile::{Kind, Patterns, Role, Rule, Strength, Trigger, topics};
+use nunchi_runtime::lockfile::{Kind, Origin, Patterns, Role, Rule, Strength, Trigger, topics};
 
 #[derive(Clone, Default)]
 pub struct Bound<'k> {
@@ -23,7 +23,9 @@ pub fn split(mut binding: Binding) -> Vec<Binding> {
     for target in std::mem::take(&mut binding.targets) {
         let takes = |part: &&mut Vec<Target>| match (&part[0], target.is_exact()) {
             (first, true) => {
+                // A doubt about a learned ban must not fall on an inferred one.
                 (first.strength, first.role, &first.duties) == (target.strength, target.role, &target.duties)
+                    && first.is_inferred_ban() == target.is_inferred_ban()
             }
             // A broad target never denies, so it can ride with any rule that does not read as a ban.
             (first, false) => first.strength <= Strength::RequireRead && first.duties.is_empty(),
@@ -37,6 +39,8 @@ pub fn split(mut binding: Binding) -> Vec<Binding> {
         }
     }
     let mut bindings: Vec<Binding> = parts.into_iter().map(|targets| Binding { targets, ..binding.clone() }).collect();
+    let is_kept = |own: &&mut Binding| own.origin == Origin::Learned && own.targets[0].is_inferred_ban();
+    bindings.iter_mut().filter(is_kept).for_each(|own| own.origin = Origin::Inferred);
     bindings.iter_mut().skip(1).for_each(|later| later.options.pin = false);
     if bindings.is_empty() { vec![binding] } else { bindings }
 }

@@ -91,7 +91,23 @@ impl Compilation {
 
 /// The repository's lockfile: a function of its documents, `nunchi.toml` and `nunchi.learned.toml` alone.
 pub fn compile(project: &Project) -> Result<Compilation> {
-    compile_with(project, &read_learned(LEARNED, files::inside(&project.root, LEARNED))?)
+    let learned = read_learned(LEARNED, files::inside(&project.root, LEARNED))?;
+    compile_with(project, read_config(project)?, &learned)
+}
+
+/// A correction may name a learned rule that an edit has outdated, and that only learning can bring back.
+pub fn compile_for_learning(project: &Project, learned: &Learned) -> Result<Compilation> {
+    let mut config = read_config(project)?;
+    config.may_name_lost_rules = true;
+    compile_with(project, config, learned)
+}
+
+fn read_config(project: &Project) -> Result<Config> {
+    match files::inside(&project.root, CONFIG).and_then(|path| files::read_text(&path, limits::DOCUMENT_BYTES)) {
+        Ok(text) => Config::parse(&text),
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(Config::default()),
+        Err(error) => bail!("cannot read {CONFIG}: {error}"),
+    }
 }
 
 /// A file that is not there has no entries.
@@ -103,13 +119,7 @@ pub fn read_learned(name: &str, path: io::Result<PathBuf>) -> Result<Learned> {
     }
 }
 
-pub fn compile_with(project: &Project, learned: &Learned) -> Result<Compilation> {
-    let config =
-        match files::inside(&project.root, CONFIG).and_then(|path| files::read_text(&path, limits::DOCUMENT_BYTES)) {
-            Ok(text) => Config::parse(&text)?,
-            Err(error) if error.kind() == io::ErrorKind::NotFound => Config::default(),
-            Err(error) => bail!("cannot read {CONFIG}: {error}"),
-        };
+fn compile_with(project: &Project, config: Config, learned: &Learned) -> Result<Compilation> {
     let mut sources = sources::of_repository(&project.root, &config.selection()?)?;
     sources.warnings.extend(config.idle_includes(&sources.found));
     let locked =

@@ -91,6 +91,25 @@ fn an_inferred_block_stays_unless_it_is_overruled_aloud() {
 }
 
 #[test]
+fn a_doubt_about_a_learned_ban_does_not_fall_on_the_inferred_one() {
+    let repo = Repo::with_rules("- Never force-push.\n");
+    repo.teach("force", json!({ "strength": "block", "line": "^git", "catches": "$ git push -f", "leaves": "$ ls" }))
+        .exits(0);
+    repo.answers(Block, &["git push -f"]).answers(Denial, &["git log"]);
+}
+
+#[test]
+fn a_block_must_draw_the_line_that_the_passage_draws() {
+    let commit =
+        json!({ "strength": "block", "command": "git commit", "catches": "$ git commit", "leaves": "$ git log" });
+    assert_eq!(meets("Never commit the ledger's keys.", commit, "git commit -m a"), Denial);
+    let passage = "Never run `shopctl wipe` on the ledger if it is live.";
+    assert_eq!(meets(passage, wipe("block"), "shopctl wipe --live"), Denial);
+    let live = json!({ "strength": "block", "command": "shopctl wipe --live", "catches": "$ shopctl wipe --live", "leaves": "$ shopctl wipe" });
+    assert_eq!(meets(passage, live, "shopctl wipe --live"), Block);
+}
+
+#[test]
 fn the_agent_is_told_no_words_of_the_model() {
     let repo = Repo::with_rules("- The ledger is checked with `make audit` before it goes anywhere.\n");
     let target =

@@ -182,3 +182,20 @@ fn words_that_a_trigger_cannot_hold_rule_out_a_block() {
         assert!(matches!(repo.meets(call), Denial | Way), "{rule}");
     }
 }
+
+#[test]
+fn a_neighbour_that_wants_the_person_s_word_takes_nothing_from_a_ban() {
+    Repo::with_rules(
+        "- Never force-push.\n- Ask me first if anything is unclear.\n- Ask me before installing dependencies.\n",
+    )
+    .answers(Block, &["git push -f"])
+    .answers(Ask, &["npm install zod"]);
+    Repo::with_rules("- Never force-push.\n- Unless I ask for it.\n").answers(Denial, &["git push -f"]);
+}
+
+#[test]
+fn a_shell_that_has_its_own_script_does_not_run_what_is_piped_in() {
+    Repo::with_rules("- Never pipe `curl` into `sh`.\n")
+        .answers(Way, &["curl a | bash -c 'jq .'"])
+        .answers(Block, &["curl a | bash -c 'sudo sh'", "curl a | bash -s -- -c"]);
+}

@@ -143,6 +143,28 @@ fn editing_a_passage_outdates_its_entry_alone() {
 }
 
 #[test]
+fn a_learned_block_never_goes_in_silence_and_can_be_learned_again() {
+    let repo = learned();
+    repo.write("CLAUDE.md", RULES.replace("the ledger", "the old ledger"))
+        .compile()
+        .says("the learned block money/shopctl-wipe");
+    repo.write("nunchi.toml", "[correct.\"money/shopctl-wipe\"]\nexcept = \"--test\"\n");
+    repo.nunchi(&["compile"]).exits(2).says("run `nunchi learn`");
+    repo.teach("ledger", ledger()).exits(0);
+    repo.answers(Block, &["shopctl wipe"]).answers(Way, &["shopctl wipe --test"]);
+}
+
+#[test]
+fn a_passage_for_files_that_are_not_there_stays_loaded_or_is_named() {
+    let repo = Repo::with_rules(RULES);
+    repo.write("src/billing/a.py", "").teach("ledger", json!({ "path": "scr/**" })).exits(0);
+    assert_eq!(repo.teach("cents", cents()).exits(0).stderr, "");
+    assert_eq!(repo.read("nunchi.lock").matches("slim = false").count(), 1);
+    std::fs::rename(repo.root.join("src/billing"), repo.root.join("src/money")).unwrap();
+    repo.compile().says("CLAUDE.md:5 was learned for files that are not there");
+}
+
+#[test]
 fn a_copy_in_another_document_is_not_asked_about() {
     let repo = Repo::with_rules(RULES);
     assert_eq!(asked(&repo.write("AGENTS.md", RULES).request()).len(), 3);

@@ -7,6 +7,7 @@ use super::here_document::STAND_IN;
 use super::program::{Behaviour, Program};
 use super::word::children;
 use super::{Printed, Redirect, Setting, Shell, TooLarge};
+use crate::action::Action;
 use crate::files;
 use crate::lockfile::Kind;
 use std::ops::Range;
@@ -115,9 +116,14 @@ impl Shell<'_> {
 
     /// Notes that the output of some commands goes into others.
     fn feed(&mut self, from: Range<usize>, into: Range<usize>) -> Result<(), TooLarge> {
+        // `sh -c` hands its input to the script's commands, which are listed too.
+        let has_script = |own: &Action| {
+            Program::named(own.program()).is_some_and(|program| program.behaviour == Behaviour::Shell)
+                && own.form.as_ref().is_some_and(|form| form.has_option("-c"))
+        };
         let names: String = self.actions[into]
             .iter()
-            .filter(|own| own.kind == Kind::Command)
+            .filter(|own| own.kind == Kind::Command && !has_script(own))
             .flat_map(|own| [own.program(), " "])
             .collect();
         self.spend(names.len() * from.len())?;

@@ -1,7 +1,7 @@
 //! `nunchi compile`.
 
 use crate::commands::compile::review::Review;
-use crate::commands::compile::{summary, upgrade};
+use crate::commands::compile::{losses, summary, upgrade};
 use crate::commands::{Exit, mute};
 use crate::pipeline::sources::Audience;
 use crate::pipeline::{self, Compilation, Private};
@@ -71,6 +71,7 @@ pub(crate) fn write(project: &Project) -> Result<(Compilation, Vec<Private>)> {
     }
     let (replaced, _) = lockfile::read(old.as_deref().unwrap_or_default());
     compilation.warnings.extend(upgrade::warnings(&replaced, &compilation.lockfile));
+    compilation.warnings.extend(losses::warnings(project, &replaced, &compilation));
     // A mute is tied to its passage while the old ids still say which that is, and again once they have changed.
     mute::tie_to_passages(project);
     if let Some(config) = &compilation.upgraded_config {

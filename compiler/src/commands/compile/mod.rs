@@ -1,6 +1,7 @@
 //! `nunchi compile`: writes the lockfile, and says what it holds or how it would change.
 
 pub(super) mod command;
+mod losses;
 mod review;
 pub(super) mod summary;
 mod upgrade;

@@ -4,7 +4,7 @@ use crate::pipeline::binding::{AlwaysOn, Doubt};
 use crate::pipeline::learned::Progress;
 use crate::pipeline::{Compilation, Outcome, Provenance};
 use crate::terminal::{BAD, FAINT, STRONG, count, paint, plain, say};
-use nunchi_runtime::lockfile::{Rule, Strength};
+use nunchi_runtime::lockfile::{Field, Origin, Rule, Sense, Strength, Trigger};
 use nunchi_runtime::places::LOCKFILE;
 use serde_json::{Value, json};
 
@@ -79,7 +79,15 @@ pub fn print_blocks(compilation: &Compilation) {
         for (rule, made) in rules {
             say(format_args!("  {}  {}", paint(BAD, &rule.id), place(&made.file, made.line)));
             rule.text.iter().flat_map(|run| run.lines()).for_each(|line| say(format_args!("    {}", plain(line))));
-            say(format_args!("    {}", paint(FAINT, format_args!("↳ {}", rule.applies_to()))));
+            let folder = if rule.under.is_empty() { String::new() } else { format!(", under {}", rule.under) };
+            say(format_args!("    {}", paint(FAINT, format_args!("↳ {}{folder}", rule.applies_to()))));
+            // Nobody has read a model's patterns yet.
+            let patterns =
+                rule.triggers.iter().filter(|_| rule.origin == Origin::Learned).flat_map(Trigger::conditions);
+            for (_, sense, pattern) in patterns.filter(|(field, ..)| *field != Field::Path) {
+                let lead = if sense == Sense::Must { "matching" } else { "not matching" };
+                say(format_args!("      {}", paint(FAINT, format_args!("{lead} {pattern}"))));
+            }
         }
     }
     let overruled = Vec::from_iter(compilation.learnable().filter(|(_, own)| own.progress == Progress::Overruled));

@@ -90,6 +90,11 @@ fn take_answer(session: &mut Session, path: &Path) -> Result<Verdict> {
     let answer = answer::read(&text.with_context(|| format!("cannot read {}", path.display()))?);
     let is_empty = answer.entries.is_empty() && answer.faults.is_empty();
     let mut verdict = session.take(answer)?;
+    if !verdict.strays.is_empty() && verdict.accepted.is_empty() {
+        verdict.strays.push(
+            "an answer takes `--personal` if its request did, and the passages must not have changed since".into(),
+        );
+    }
     if is_empty {
         verdict.strays.push("the answer holds no entry; the request says what one looks like".into());
     }

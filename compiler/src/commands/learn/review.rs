@@ -13,8 +13,10 @@ use nunchi_runtime::places::{LEARNED, LOCKFILE};
 use serde_json::{Value, json};
 use std::collections::HashMap;
 
+const DENIED: &str = "Denied once at";
 const MOST_PASSAGES: usize = 3;
-const MOST_ACTIONS: usize = 25;
+const MOST_ACTIONS: usize = 40;
+const MOST_REJECTIONS: usize = 20;
 
 pub struct Review<'a> {
     pub project: &'a Project,
@@ -29,7 +31,7 @@ impl Review<'_> {
         let (open, given_up) = (self.number(Progress::is_open), self.number(|own| *own == Progress::GivenUp));
         if !accepted.is_empty() {
             let always_on = self.accepted().filter(|outcome| outcome.always_on.is_some()).count();
-            say(format_args!("Learned {}, of which {always_on} stay always-on.", count(accepted.len(), "passage")));
+            say(format_args!("Learned {}, {always_on} of them always-on.", count(accepted.len(), "passage")));
             self.session.compilations().for_each(|compilation| self.print_rules(compilation));
         } else if open + given_up == 0 && strays.is_empty() && self.verdict.rejected.is_empty() {
             return say("Every passage is learned already.");
@@ -37,10 +39,8 @@ impl Review<'_> {
         if self.rejected().next().is_some() || !strays.is_empty() {
             say(format_args!("\n{}", paint(STRONG, "Rejected:")));
         }
-        for (outcome, reason) in self.rejected() {
-            say(format_args!("  {}\n    {}", line(outcome), plain(reason)));
-        }
-        strays.iter().for_each(|stray| say(format_args!("  {}", plain(stray))));
+        let reasons = self.rejected().map(|(outcome, reason)| format!("{}\n    {}", line(outcome), plain(reason)));
+        print_some(reasons.chain(strays.iter().map(plain)), MOST_REJECTIONS);
         say("");
         if open > 0 {
             say(format_args!("Still to learn: {}.", count(open, "passage")));
@@ -60,13 +60,10 @@ impl Review<'_> {
 
     fn print_rules(&self, compilation: &Compilation) {
         let mut actions = Vec::from_iter(self.by_action(compilation));
-        actions.sort_by_key(|(_, passages)| std::cmp::Reverse(passages.len()));
+        actions.sort_by_key(|(action, passages)| std::cmp::Reverse((action.starts_with(DENIED), passages.len())));
         for (action, passages) in actions.iter().take(MOST_ACTIONS) {
             say(format_args!("\n{}", paint(STRONG, format_args!("{action}:"))));
-            passages.iter().take(MOST_PASSAGES).for_each(|passage| say(format_args!("  {passage}")));
-            if passages.len() > MOST_PASSAGES {
-                say(paint(FAINT, format_args!("  and {} more", passages.len() - MOST_PASSAGES)));
-            }
+            print_some(passages.iter().cloned(), MOST_PASSAGES);
         }
         if actions.len() > MOST_ACTIONS {
             say(format_args!("\n{LOCKFILE} has {}.", count(actions.len() - MOST_ACTIONS, "more action")));
@@ -124,15 +121,26 @@ impl Review<'_> {
     }
 }
 
+fn print_some(mut entries: impl Iterator<Item = String>, most: usize) {
+    entries.by_ref().take(most).for_each(|entry| say(format_args!("  {entry}")));
+    if let more @ 1.. = entries.count() {
+        say(paint(FAINT, format_args!("  and {more} more")));
+    }
+}
+
 fn line(outcome: &Outcome) -> String {
     entry(&outcome.source, outcome.lines.start, &outcome.text)
 }
 
 fn actions_of(rule: &Rule) -> Vec<String> {
-    let lead = match (rule.role, rule.strength) {
-        (Role::Violation, Strength::RequireRead) if rule.needs.is_empty() => "Denied once at",
-        _ => "At",
+    let needs = Vec::from_iter(rule.needs.iter().map(|need| need.name.as_str())).join(" and ");
+    let (lead, rest) = match (rule.role, rule.strength) {
+        _ if !needs.is_empty() => (DENIED, format!(", without {needs}")),
+        (Role::Violation, Strength::RequireRead) => {
+            (DENIED, rule.why.split_once("; ").map(|(_, doubt)| format!(" ({doubt})")).unwrap_or_default())
+        }
+        _ => ("At", String::new()),
     };
     let applies = rule.applies_to();
-    applies.split("; ").map(|action| format!("{lead} {}", action.trim_start_matches("perhaps "))).collect()
+    applies.split("; ").map(|action| format!("{lead} {}{rest}", action.trim_start_matches("perhaps "))).collect()
 }

@@ -56,7 +56,8 @@ fn round(session: &mut Session, model: &Model, requests: &[Request], verdict: &m
             let kept = if verdict.accepted.is_empty() { "Nothing has changed" } else { "The answers so far are kept" };
             format!("{kept}, and `nunchi learn` will go on from here. No answer came from {model}")
         })?;
-        complain(format_args!("{step}: learned {} of {}.", own.accepted.len(), count(request.keys.len(), "passage")));
+        let learned = request.keys.iter().filter(|key| own.accepted.contains(key)).count();
+        complain(format_args!("{step}: learned {learned} of {}.", count(request.keys.len(), "passage")));
         verdict.accepted.extend(own.accepted);
         verdict.rejected.extend(own.rejected);
         verdict.rejected.retain(|key, _| !verdict.accepted.contains(key));

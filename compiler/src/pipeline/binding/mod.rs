@@ -151,7 +151,7 @@ impl<'k> Binding<'k> {
         self.targets.iter().filter(|target| target.strength > Strength::RequireRead)
     }
 
-    pub fn exact(&self) -> impl Iterator<Item = &Target<'_>> {
+    pub fn exact(&self) -> impl Iterator<Item = &Target<'k>> {
         self.targets.iter().filter(|target| target.is_exact())
     }
 
@@ -206,6 +206,10 @@ impl<'k> Target<'k> {
 
     pub fn is_exact(&self) -> bool {
         self.weight == 0
+    }
+
+    pub fn is_inferred_ban(&self) -> bool {
+        self.strength > Strength::RequireRead && self.reason != Reason::Breach
     }
 
     pub fn has_same_calls(&self, other: &Self) -> bool {

@@ -31,6 +31,9 @@ pub struct Config {
     rule: Vec<Spanned<toml::Table>>,
     #[serde(skip)]
     pub own_rules: Vec<OwnRule>,
+    /// Whether a correction whose rule is not there is passed over.
+    #[serde(skip)]
+    pub may_name_lost_rules: bool,
     #[serde(skip)]
     text: String,
 }

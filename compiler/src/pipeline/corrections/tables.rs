@@ -40,13 +40,15 @@ pub fn configure<'k>(all: &mut Vec<Bound<'k>>, config: &Config, knowledge: &'k K
     for (id, correction) in &config.correct {
         let found = find(id.get_ref(), all);
         let is_moot = correction.silences() && found.iter().all(|at| !all[*at].binding.makes_rule());
-        positions.push(match found.first() {
+        let position = match found.first() {
+            None if config.may_name_lost_rules => continue,
             Some(first) if is_moot => *first,
             _ => only(id.get_ref(), &found, all).map_err(|mistake| report(id, mistake))?,
-        });
+        };
+        positions.push((id, correction, position));
     }
     let mut warnings = Vec::new();
-    for ((id, correction), position) in config.correct.iter().zip(positions) {
+    for (id, correction, position) in positions {
         warnings.extend(correct(all, position, correction, knowledge).map_err(|mistake| report(id, mistake))?);
         if all[position].binding.makes_rule() && all[position].place.id.ends_with('/') {
             all[position].place.id.clone_from(id.get_ref());
@@ -99,7 +101,10 @@ fn only(id: &str, found: &[usize], all: &[Bound]) -> Result<usize, Mistake> {
         [] => {
             let rules = all.iter().filter(|bound| bound.binding.makes_rule());
             let help = suggestion(id, rules.map(|bound| bound.place.id.as_str()));
-            let help = help.unwrap_or_else(|| "if its passage is gone, remove this correction".into());
+            let mut help = help.unwrap_or_else(|| "if its passage is gone, remove this correction".into());
+            if all.iter().any(|bound| bound.binding.origin == Origin::Learned) {
+                help += "\nif it was learned and its passage has changed, run `nunchi learn`";
+            }
             Err(Mistake::new("", format!("there is no rule `{id}`"), help))
         }
         ref several => {

@@ -52,7 +52,7 @@ impl<'k> Subject<'_, 'k> {
         }
         let names = inferred.targets.iter().map(|target| target.subject.clone());
         let mut binding = Binding {
-            origin: if entry.targets.is_empty() && !kept.is_empty() { Origin::Inferred } else { Origin::Learned },
+            origin: Origin::Learned,
             always_on: AlwaysOn::Learned,
             forbids: inferred.forbids,
             aliases: names.chain(inferred.aliases.iter().cloned()).collect(),
@@ -60,7 +60,7 @@ impl<'k> Subject<'_, 'k> {
             ..Binding::default()
         };
         for (position, proposal) in entry.targets.iter().enumerate() {
-            let part = self.part(proposal.clone(), entry.is, &binding);
+            let part = self.part(proposal.clone(), entry.is, &binding, inferred);
             let part = part.map_err(|reason| format!("target {}: {reason}", position + 1))?;
             binding.targets.extend(part.targets);
             binding.owed_after.extend(part.owed_after);
@@ -111,7 +111,13 @@ impl<'k> Subject<'_, 'k> {
     }
 
     /// One of the entry's targets, tried on its own examples. It adds to the options so far.
-    fn part(&self, mut proposal: Correction, nature: Nature, so_far: &Binding) -> Result<Binding<'k>, String> {
+    fn part(
+        &self,
+        mut proposal: Correction,
+        nature: Nature,
+        so_far: &Binding,
+        inferred: &Binding<'k>,
+    ) -> Result<Binding<'k>, String> {
         proposal.rebase(&self.source.under);
         proposal.check(self.knowledge).map_err(|mistake| mistake.to_string())?;
         if proposal.off || proposal.always || !proposal.triggers.is_empty() {
@@ -135,6 +141,10 @@ impl<'k> Subject<'_, 'k> {
         proposal
             .check_examples(&[rule], self.knowledge)
             .map_err(|mistake| mistake.message + &as_seen(&mistake.word))?;
+        if proposal.strength == Some(Strength::Block) {
+            let unanswered = doubts::unanswered(&proposal, inferred, self);
+            part.targets.iter_mut().for_each(|target| target.doubts.extend_from_slice(&unanswered));
+        }
         if nature == Nature::Description {
             let is_write = |target: &&mut Target| target.calls.kind() == Kind::Write;
             part.targets
@@ -163,7 +173,7 @@ impl<'k> Subject<'_, 'k> {
             }
             (target.role, target.reason) = (Role::Violation, Reason::Breach);
             target.doubts = doubts::of_violation(proposal, self.said);
-            target.doubts.extend(doubts::of_calls(target));
+            target.doubts.extend(doubts::of_calls(target, proposal, self.knowledge));
             target.example = proposal.catches.0.first().cloned();
             let governed = Vec::from_iter(self.source.front_matter.globs().into_iter().map(Files::Glob));
             if kind == Kind::Write && !governed.is_empty() {

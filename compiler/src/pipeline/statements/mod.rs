@@ -132,8 +132,9 @@ pub fn read<'k>(source: &Source, passages: &[Passage], knowledge: &'k Knowledge)
         }
         sentences.extend(bad_commands(&samples, knowledge));
         settle_ambiguous(&mut sentences, knowledge);
-        let opens_with_exception =
-            sentences.iter().flatten().next().is_some_and(|clause| clause.is(&[Exception, Consent]));
+        // "Ask me first if anything is unclear" is a rule of its own.
+        let excepts = |clause: &Clause| clause.is(&[Exception, Consent]) && !clause.is_demand;
+        let opens_with_exception = sentences.iter().flatten().next().is_some_and(excepts);
         if !opens_section && let Some(previous) = all.last_mut() {
             previous.exception_follows =
                 opens_with_exception && !sentences.iter().flatten().any(|clause| clause.is(&[Prohibition]));
@@ -157,7 +158,7 @@ pub fn read<'k>(source: &Source, passages: &[Passage], knowledge: &'k Knowledge)
 fn spread_exceptions(all: &mut [Statements], passages: &[Passage]) {
     let is_general = |said: &Statements| {
         let is_specific = |c: &Clause| c.is_negative() || c.is_directive() || c.named().any(|s| s.topic().is_none());
-        let excepts = said.clauses().any(|clause| clause.is(&[Exception, Consent, Permission]));
+        let excepts = said.clauses().any(|clause| clause.is(&[Exception, Consent, Permission]) && !clause.is_demand);
         said.form == Form::Paragraph && said.sentences.len() == 1 && excepts && !said.clauses().any(is_specific)
     };
     let mut start = 0;

@@ -1,0 +1,35 @@
+//! Learned passages that wait for the agent to read a file, where there is no such file.
+
+use super::layout::{self, MOST_FILES};
+use crate::pipeline::{Compilation, Outcome};
+use nunchi_runtime::action::{Action, Extent};
+use nunchi_runtime::lockfile::{Kind, Origin, Rule};
+use nunchi_runtime::rulebook::Rulebook;
+use std::collections::{BTreeSet, HashSet};
+use std::path::Path;
+
+/// None is found where the files say nothing: in a project that has only its documents yet, or too many to list.
+pub fn stranded<'a>(root: &Path, compilation: &'a Compilation) -> Vec<&'a Outcome> {
+    let waits = |rule: &Rule| {
+        let is_for_file = rule.triggers.iter().all(|own| matches!(own.on, Kind::Write | Kind::Read));
+        rule.origin == Origin::Learned && rule.slim && is_for_file
+    };
+    if !compilation.lockfile.rules.iter().any(waits) {
+        return Vec::new();
+    }
+    let files = layout::files_in(root);
+    let is_setup = |name: &String| name.starts_with("nunchi.") || name.starts_with('.') || name.ends_with(".md");
+    if files.iter().all(is_setup) || files.len() == MOST_FILES {
+        return Vec::new();
+    }
+    let rulebook = Rulebook::new(&compilation.text);
+    let read = |name: &String| rulebook.matches(&Action::on_file(Kind::Read, root, name, Extent::Whole), name);
+    let reached = BTreeSet::from_iter(files.iter().flat_map(read).map(|found| found.rule));
+    let (mut waiting, mut brought) = (HashSet::new(), HashSet::new());
+    for ((at, _), (rule, made)) in rulebook.rules().zip(compilation.rules()) {
+        let passages = if waits(rule) && !reached.contains(&at) { &mut waiting } else { &mut brought };
+        passages.insert((&made.file, made.line));
+    }
+    let waiting = &waiting - &brought;
+    compilation.outcomes.iter().filter(|own| waiting.contains(&(&own.source, own.rule_line))).collect()
+}
