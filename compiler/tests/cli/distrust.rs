@@ -147,6 +147,13 @@ fn a_duty_can_be_met_by_any_check_of_its_kind() {
 }
 
 #[test]
+fn a_duty_also_comes_with_the_edit_that_gives_rise_to_it() {
+    let repo = Repo::with_rules("The ledger follows the schema, by `make models`.");
+    repo.teach("ledger", json!({ "at": "commit", "needs": "make models", "owed_after": "db/**" })).exits(0);
+    repo.agent().tries(write("db/a.sql", "")).injects("follows the schema");
+}
+
+#[test]
 fn a_model_s_word_alone_earns_no_reminder_at_the_end_of_a_turn() {
     for (passage, reminds) in
         [("The ledger is proven by `make audit`.", false), ("Before you finish, run `make audit` on the ledger.", true)]

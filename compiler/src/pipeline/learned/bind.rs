@@ -66,6 +66,11 @@ impl<'k> Subject<'_, 'k> {
             binding.owed_after.extend(part.owed_after);
             binding.options = part.options;
         }
+        // A conversation may never commit, so a duty also comes with the edit that gives rise to it.
+        if !binding.owed_after.is_empty() {
+            let edits = Condition::In(binding.owed_after.clone());
+            binding.targets.push(Target::occasion("edit", Calls::WRITES).when([edits]));
+        }
         let mut keep = entry.keep;
         if inferred.targets.iter().all(|target| target.calls.kind() != Kind::Finish) {
             keep |= self.move_to_commit(&mut binding.targets)?;
