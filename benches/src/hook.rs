@@ -56,7 +56,8 @@ pub fn print(nunchi: &Path, hooks: &[PathBuf], folder: Option<&Path>) -> Result<
     table.row("A block", "2.8", &medium, bash("make babababa-reset"), Expect::Block)?;
     let input =
         json!({ "file_path": edited.root.join("src/lib.rs"), "old_string": "x", "new_string": documents::source() });
-    let edit = json!({ "tool_name": "Edit", "tool_input": input });
+    // Without a transcript, a loaded passage is due, so that there is something to rank and send.
+    let edit = json!({ "tool_name": "Edit", "tool_input": input, "transcript_path": "" });
     table.row("An edit of 4 KB, the first", "3.0", &edited, edit.clone(), Expect::Delivery)?;
     table.row("An edit of 4 KB, a later one", "3.0", &edited, edit, Expect::Silence)?;
     let batch_end = json!({ "hook_event_name": "PostToolBatch", "tool_calls": [bash(COMPOUND)] });

@@ -53,6 +53,8 @@ pub enum Certainty {
     Implied,
     /// Never enough for a block.
     Guessed,
+    /// A file that the agent may go on to write. Only the approaches of slimmable rules match it.
+    Foreseen,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]

@@ -1,6 +1,6 @@
 //! The calls that may come next, going by what the agent does or is asked to do. `data/approaches.toml` has the facts.
 
-use crate::action::{Action, Extent};
+use crate::action::{Action, Certainty, Extent};
 use crate::lockfile::Kind;
 use crate::shell;
 use std::path::Path;
@@ -60,7 +60,8 @@ fn command(line: &str, dir: &Path, sign: Sign) -> Foreseen {
 pub fn after(action: &Action) -> Vec<Foreseen> {
     let mut foreseen = Vec::new();
     if let (Kind::Read | Kind::Write, Some(file)) = (action.kind, &action.file) {
-        let read = Action { file: Some(file.clone()), ..Action::new(Kind::Read, &action.dir) };
+        let read =
+            Action { file: Some(file.clone()), certainty: Certainty::Foreseen, ..Action::new(Kind::Read, &action.dir) };
         foreseen.push(Foreseen { action: read, sign: Sign::Possible, needs_edits: false });
     }
     let begins =
@@ -99,7 +100,11 @@ pub fn named_in(text: &str, dir: &Path) -> Vec<Foreseen> {
             // It may have a line number, and may be a folder.
             let path = word.split(':').next().unwrap_or(word).trim_end_matches('*');
             let is_folder = !path.rsplit('/').next().unwrap_or(path).contains('.');
-            let action = Action { is_folder, ..Action::on_file(Kind::Read, dir, path, Extent::Part) };
+            let action = Action {
+                is_folder,
+                certainty: Certainty::Foreseen,
+                ..Action::on_file(Kind::Read, dir, path, Extent::Part)
+            };
             foreseen.push(Foreseen { action, sign: Sign::Possible, needs_edits: false });
         }
         if word.starts_with(|c: char| c.is_ascii_lowercase() || c == '.') {

@@ -2,7 +2,7 @@
 
 use super::layout::{self, MOST_FILES};
 use crate::pipeline::{Compilation, Outcome};
-use nunchi_runtime::action::{Action, Extent};
+use nunchi_runtime::action::{Action, Certainty, Extent};
 use nunchi_runtime::lockfile::{Kind, Origin, Rule};
 use nunchi_runtime::rulebook::Rulebook;
 use std::collections::{BTreeSet, HashSet};
@@ -23,7 +23,11 @@ pub fn stranded<'a>(root: &Path, compilation: &'a Compilation) -> Vec<&'a Outcom
         return Vec::new();
     }
     let rulebook = Rulebook::new(&compilation.text);
-    let read = |name: &String| rulebook.matches(&Action::on_file(Kind::Read, root, name, Extent::Whole), name);
+    let read = |name: &String| {
+        let read = Action::on_file(Kind::Read, root, name, Extent::Whole);
+        [rulebook.matches(&read, name), rulebook.matches(&Action { certainty: Certainty::Foreseen, ..read }, name)]
+            .concat()
+    };
     let reached = BTreeSet::from_iter(files.iter().flat_map(read).map(|found| found.rule));
     let (mut waiting, mut brought) = (HashSet::new(), HashSet::new());
     for ((at, _), (rule, made)) in rulebook.rules().zip(compilation.rules()) {

@@ -1,5 +1,6 @@
 //! Every folder of `corpus/`: its lockfile is a golden, and its calls get what `expected.toml` says.
 
+use crate::guard::Meets;
 use crate::repo::{self, Repo};
 use serde::Deserialize;
 use std::path::{Path, PathBuf};
@@ -22,6 +23,16 @@ struct Call {
     passage: String,
     /// Words of a passage that must not arrive.
     without: Option<String>,
+}
+
+impl Call {
+    fn payload(&self) -> serde_json::Value {
+        match (&self.bash, &self.write, &self.read) {
+            (Some(command), ..) => repo::bash(command),
+            (_, Some(path), _) => repo::write(path, &self.text),
+            (.., path) => repo::read(path.as_ref().unwrap()),
+        }
+    }
 }
 
 fn folders() -> Vec<PathBuf> {
@@ -55,17 +66,33 @@ fn lockfiles_match_their_goldens() {
     }
 }
 
+/// `answer.jsonl` is model-written: what a model that saw only the folder's request answered.
+#[test]
+fn a_model_s_answers_make_their_goldens_and_block_nothing_that_is_allowed() {
+    for folder in folders() {
+        let (repo, name) = (compiled(&folder), folder.file_name().unwrap().to_str().unwrap());
+        let outcome = repo.learn(&["--answer", "answer.jsonl", "--json"]).json();
+        insta::with_settings!({ snapshot_path => "../../../goldens/learned", prepend_module_to_snapshot => false, omit_expression => true }, {
+            insta::assert_snapshot!(name, format!("# rejected: {}\n{}", outcome["rejected"], repo.read("nunchi.lock")));
+        });
+        for call in toml::from_str::<Expected>(&repo.read("expected.toml")).unwrap().call {
+            let is_blocked = repo.meets(call.payload()) == Meets::Block;
+            match call.expect.as_str() {
+                "block" => assert!(is_blocked, "{name}: {call:?}"),
+                "silent" | "passes" | "allowed" => assert!(!is_blocked, "{name}: {call:?}"),
+                _ => {}
+            }
+        }
+    }
+}
+
 #[test]
 fn calls_get_what_is_expected() {
     let mut faults = Vec::new();
     for folder in folders() {
         let repo = compiled(&folder);
         for call in toml::from_str::<Expected>(&repo.read("expected.toml")).unwrap().call {
-            let sent = match (&call.bash, &call.write, &call.read) {
-                (Some(command), ..) => repo::bash(command),
-                (_, Some(path), _) => repo::write(path, &call.text),
-                (.., path) => repo::read(path.as_ref().unwrap()),
-            };
+            let sent = call.payload();
             let agent = repo.agent();
             let answer = agent.tries(sent.clone());
             let got = match answer.is_denied() {

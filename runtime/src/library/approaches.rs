@@ -32,9 +32,15 @@ impl Library {
                 _ => approach::after(&action),
             };
             findings.edits |= action.kind == Kind::Write && plan.is_none() && checkout.watches(Kind::Command);
+            if foreseen.is_empty() {
+                continue;
+            }
             let path = checkout.path_of(&action);
             for lockfile in &checkout.lockfiles {
-                for (at, (needs_edits, sign)) in approached(lockfile, &foreseen) {
+                // What is only possible brings a slimmed passage, or shows that the read tool has made the host load one.
+                let wants_all = action.lines.is_some() || !self.slimmed(&lockfile.placement.home).is_empty();
+                let wanted = foreseen.iter().filter(|own| wants_all || own.sign != Sign::Possible);
+                for (at, (needs_edits, sign)) in approached(lockfile, wanted) {
                     let Some(hit) = self.hit(&checkout, lockfile, at, Reach::Approach { needs_edits }) else {
                         continue;
                     };
@@ -81,7 +87,10 @@ impl Library {
 }
 
 /// Each rule with the best of its signs, and whether that needs edits.
-fn approached(lockfile: &OpenLockfile, foreseen: &[Foreseen]) -> BTreeMap<RuleRef, (bool, Sign)> {
+fn approached<'a>(
+    lockfile: &OpenLockfile,
+    foreseen: impl Iterator<Item = &'a Foreseen>,
+) -> BTreeMap<RuleRef, (bool, Sign)> {
     let mut rules = BTreeMap::new();
     for Foreseen { action, sign, needs_edits } in foreseen {
         let wanted = if action.kind == Kind::Read { Effect::Approaches } else { Effect::Fires };

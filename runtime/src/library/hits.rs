@@ -74,9 +74,6 @@ impl Library {
         let mut competing: Vec<Match> = Vec::new();
         for placed in members {
             for found in lockfile.matches(&actions[placed.index]) {
-                if found.effect == Effect::Approaches {
-                    continue;
-                }
                 if found.effect != Effect::Fires {
                     let (effect, action) = (found.effect, placed.index);
                     let site = site(&placed.checkout, lockfile, &actions[action]);

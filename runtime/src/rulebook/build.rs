@@ -20,6 +20,7 @@ struct Builder {
     writer: Writer,
     header: Header,
     indexes: [Option<prefilter::Index>; Kind::COUNT],
+    approaches: Option<prefilter::Index>,
     patterns: HashMap<String, Rc<Analysed>>,
     rules: Vec<RuleRef>,
     documents: BTreeSet<String>,
@@ -45,13 +46,15 @@ impl Rulebook {
             builder.add_rule(preamble, &rule, span_check(&rule))
         });
         flaws.truncate(MOST_FLAWS);
-        let Builder { mut writer, header, indexes, rules, documents, passages_with, characters, .. } = builder;
+        let Builder { mut writer, header, indexes, approaches, rules, documents, passages_with, characters, .. } =
+            builder;
         let header = Header {
             origin,
             delivery: preamble.delivery,
             wrappers: preamble.wrappers,
             flaws,
             indexes: indexes.map(|index| Some(writer.add_bytes(&index?.finish()))),
+            approaches: approaches.map(|index| writer.add_bytes(&index.finish())),
             rules: writer.add(&rules),
             documents: writer.add(&documents),
             budget: ranking::budget(characters),
@@ -101,7 +104,9 @@ impl Builder {
             let forms = trigger.runs.0.iter().filter_map(|words| shell::form_of(words));
             let of_runs: AnyOf = forms.map(|form| form.required().into_bytes()).collect();
             let required = required.chain((!of_runs.is_empty()).then_some((Field::Line, &of_runs)));
-            self.indexes[trigger.on as usize].get_or_insert_default().add(entry, required);
+            let is_approach = *effect == Effect::Approaches;
+            let index = if is_approach { &mut self.approaches } else { &mut self.indexes[trigger.on as usize] };
+            index.get_or_insert_default().add(entry, required);
         }
         Ok(())
     }

@@ -52,7 +52,9 @@ impl Entry<'_> {
 impl Rulebook {
     /// `path` is the action's file or else its directory, relative to the repository if it is inside.
     pub fn matches(&self, action: &Action, path: &str) -> Vec<Match> {
-        let Some(index) = self.header.indexes[action.kind as usize].and_then(|index| self.image.bytes(index)) else {
+        let is_foreseen = action.certainty == Certainty::Foreseen;
+        let index = if is_foreseen { self.header.approaches } else { self.header.indexes[action.kind as usize] };
+        let Some(index) = index.and_then(|index| self.image.bytes(index)) else {
             return Vec::new();
         };
         let outside = action.file.is_some() && Path::new(path).is_absolute();

@@ -42,6 +42,8 @@ struct Header {
     wrappers: Vec<String>,
     flaws: Vec<Flaw>,
     indexes: [Option<Record>; Kind::COUNT],
+    /// Apart from the reads, which need not pay for them.
+    approaches: Option<Record>,
     /// A list of every rule.
     rules: Record,
     /// A list of the documents that have rules.
