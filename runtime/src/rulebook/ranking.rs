@@ -85,7 +85,7 @@ impl Rulebook {
         for (ranked, profile) in &mut ranked {
             // A long passage shares words by chance, and takes the room of several short ones.
             let length = (profile.characters + profile.frame_characters / 2) as f32 / 100.0 + 1.0;
-            ranked.score = (ranked.score + NEIGHBOUR_WORTH * best[&profile.frame]) / length.powf(0.8);
+            ranked.score = (ranked.score + NEIGHBOUR_WORTH * best[&profile.frame]) / libm::powf(length, 0.8);
         }
         ranked.sort_by(|a, b| b.0.score.total_cmp(&a.0.score));
         let exact = firing().filter(|found| found.weight == 0).filter_map(profile);

@@ -114,7 +114,8 @@ impl Form {
     /// The program and the plain operands, parted by zero bytes.
     pub(crate) fn required(&self) -> String {
         let is_sure = |operand: &&Operand| {
-            !matches!(operand.place, Placement::After(_)) && operand.text.chars().all(char::is_alphanumeric)
+            let is_plain = |c: char| c.is_alphanumeric() || "-_:".contains(c);
+            !matches!(operand.place, Placement::After(_)) && operand.text.chars().all(is_plain)
         };
         self.operands.iter().filter(is_sure).fold(format!(" {} ", self.program), |all, own| all + "\0" + &own.text)
     }

@@ -96,7 +96,8 @@ pub(super) enum Takes {
 
 impl Spec {
     pub(super) fn is_spelled(self, name: &str) -> bool {
-        self.0.split(' ').take_while(|word| *word != "=").any(|word| word == name)
+        // Most lines fail the first test, which is the quicker.
+        self.0.contains(name) && self.0.split(' ').take_while(|word| *word != "=").any(|word| word == name)
     }
 
     pub(super) fn takes(self) -> Takes {
