@@ -43,9 +43,8 @@ pub(super) fn of_violation(proposal: &Correction, said: &Statements) -> Vec<Doub
 /// As in inference, neither looking around with `find` nor every commit or test run is refused for good.
 pub(super) fn of_calls(target: &Target, proposal: &Correction, knowledge: &Knowledge) -> Option<Doubt> {
     let is_whole = target.conditions.is_empty() && proposal.strength == Some(Strength::Block);
-    let is_mostly_fine = |topic: &Topic| {
-        is_whole && topic.activity().is_some_and(|own| !own.bannable) || is_whole && topic.is(Trait::Ordinary)
-    };
+    let is_mostly_fine =
+        |topic: &Topic| is_whole && (topic.activity().is_some_and(|own| !own.bannable) || topic.is(Trait::Ordinary));
     match &target.calls {
         Calls::Activity(topic) if is_mostly_fine(topic) => Some(Doubt::NotEveryCall),
         Calls::Command(command) if knowledge.spelled(&command.written).is_some_and(is_mostly_fine) => {
