@@ -4,7 +4,7 @@ use super::binding::{AlwaysOn, Binding, Command, Target};
 use super::bound::{self, Bound};
 use super::corrections::directive::{self, Directive};
 use super::corrections::{self, Correction, legacy};
-use super::learned::{self, Key, Learned, Learning, Progress, Subject};
+use super::learned::{self, Context, Key, Learned, Learning, Progress};
 use super::lock::ids;
 use super::passages::{self, Form, Passage};
 use super::sources::Source;
@@ -80,7 +80,7 @@ impl<'k> Documents<'k> {
         for ((passage, said), own) in
             passages.iter().zip(statements::read(source, &passages, knowledge)).zip(corrections)
         {
-            corrected.push(self.add_passage(passage, &Subject { source, said: &said, knowledge }, learned, &own));
+            corrected.push(self.add_passage(passage, &Context { source, said: &said, knowledge }, learned, &own));
         }
         directives.iter().try_for_each(|directive| self.check(directive, &corrected, source, knowledge))
     }
@@ -89,11 +89,11 @@ impl<'k> Documents<'k> {
     fn add_passage(
         &mut self,
         passage: &Passage,
-        subject: &Subject<'_, 'k>,
+        context: &Context<'_, 'k>,
         learned: &Learned,
         corrections: &[&Correction],
     ) -> Vec<Bound<'k>> {
-        let Subject { source, said, knowledge } = *subject;
+        let Context { source, said, knowledge } = *context;
         let (lines, document) = (passage.lines(), &source.document);
         let inference::Inferred { mut binding, recommended, is_demand, checks } =
             inference::infer(said, &document.text(lines.clone()), source, knowledge);
@@ -121,7 +121,7 @@ impl<'k> Documents<'k> {
             if is_copy || only_goes_along(said, knowledge) && inferred.is_empty() || place.source.starts_with(PACK) {
                 None
             } else {
-                learn(&place, &mut binding, subject, learned, corrections)
+                learn(&place, &mut binding, context, learned, corrections)
             };
         let describes = binding.describes();
         corrections::apply(corrections, Origin::Directive, &mut binding, knowledge);
@@ -242,14 +242,14 @@ fn are_same<'k>(a: &[Target<'k>], b: &[Target<'k>]) -> bool {
 fn learn<'k>(
     place: &Rule,
     binding: &mut Binding<'k>,
-    subject: &Subject<'_, 'k>,
+    context: &Context<'_, 'k>,
     learned: &Learned,
     corrections: &[&Correction],
 ) -> Option<Learning> {
     let (key, is_corrected) = (Key::of(place), !corrections.is_empty());
     let enforced = binding.enforced().map(|target| format!("{}: {target}", target.strength)).collect();
     let inferred = binding.clone();
-    let progress = learned::bind(learned.entries.get(&key), binding, subject);
+    let progress = learned::bind(learned.entries.get(&key), binding, context);
     if is_corrected && !binding.makes_rule() {
         *binding = inferred;
     }

@@ -85,6 +85,7 @@ fn an_inferred_block_stays_unless_it_is_overruled_aloud() {
         repo.answers(Block, &["terraform destroy"]);
     }
     let repo = Repo::with_rules(rules);
+    repo.teach("destroy", json!({ "command": "terraform", "lifted_by": "." })).exits(1).says("would also lift");
     repo.answer(&repo.entry("destroy", json!({ "is": "always", "overrules": true })))
         .says("was block: `terraform destroy`");
     repo.answers(Way, &["terraform destroy"]).compile().says("A model overruled these");

@@ -15,19 +15,19 @@ use nunchi_runtime::lockfile::{Kind, Origin, Role, Rule, Strength};
 const MOST_TARGETS: usize = 12;
 
 /// The passage that an entry is about.
-pub struct Subject<'a, 'k> {
+pub struct Context<'a, 'k> {
     pub source: &'a Source,
     pub said: &'a Statements<'k>,
     pub knowledge: &'k Knowledge,
 }
 
 /// Puts the entry's binding, verified, in the place of the inferred one. If it does not pass, that one stays.
-pub fn bind<'k>(stored: Option<&Stored>, binding: &mut Binding<'k>, subject: &Subject<'_, 'k>) -> Progress {
+pub fn bind<'k>(stored: Option<&Stored>, binding: &mut Binding<'k>, context: &Context<'_, 'k>) -> Progress {
     let Some(stored) = stored else { return Progress::Unlearned };
     if stored.said.is_empty() {
         return Progress::GivenUp;
     }
-    let learned = Entry::read(&stored.said).and_then(|entry| Ok((subject.binding(&entry, binding)?, entry.overrules)));
+    let learned = Entry::read(&stored.said).and_then(|entry| Ok((context.binding(&entry, binding)?, entry.overrules)));
     match learned {
         Err(reason) => Progress::Rejected(reason),
         Ok((learned, overrules)) => {
@@ -38,7 +38,7 @@ pub fn bind<'k>(stored: Option<&Stored>, binding: &mut Binding<'k>, subject: &Su
     }
 }
 
-impl<'k> Subject<'_, 'k> {
+impl<'k> Context<'_, 'k> {
     fn binding(&self, entry: &Entry, inferred: &Binding<'k>) -> Result<Binding<'k>, String> {
         // Inference is seldom wrong about a flat ban, so an answer that passes over one does not undo it.
         let kept = Vec::from_iter(inferred.enforced().filter(|_| !entry.overrules).cloned());
@@ -65,6 +65,9 @@ impl<'k> Subject<'_, 'k> {
             binding.targets.extend(part.targets);
             binding.owed_after.extend(part.owed_after);
             binding.options = part.options;
+        }
+        if !binding.options.lifted_by.is_empty() && binding.enforced().next().is_some() {
+            return Err("`lifted_by` would also lift what is `enforced`; leave it out, or say `overrules`".into());
         }
         // A conversation may never commit, so a duty also comes with the edit that gives rise to it.
         if !binding.owed_after.is_empty() {

@@ -1,6 +1,6 @@
 //! What keeps a model's `block` or `ask` from standing. The passage's own words have to bear it out.
 
-use super::Subject;
+use super::Context;
 use crate::knowledge::Meaning::{self, *};
 use crate::knowledge::{Knowledge, Topic, Trait};
 use crate::pipeline::binding::{Binding, Calls, Command, Doubt, Target};
@@ -61,8 +61,8 @@ pub(super) fn of_calls(target: &Target, proposal: &Correction, knowledge: &Knowl
 
 /// Where inference sees the same breach and words that narrow it, a near miss has to show that the model drew that line:
 /// one that the inferred target catches, and the learned one does not.
-pub(super) fn unanswered<'k>(proposal: &Correction, inferred: &Binding<'k>, subject: &Subject<'_, 'k>) -> Vec<Doubt> {
-    let Subject { source, knowledge, .. } = *subject;
+pub(super) fn unanswered<'k>(proposal: &Correction, inferred: &Binding<'k>, context: &Context<'_, 'k>) -> Vec<Doubt> {
+    let Context { source, knowledge, .. } = *context;
     let doubted = inferred.exact().filter(|target| narrowing(target).next().is_some());
     let is_unanswered = |target: &&Target<'k>| {
         let binding = Binding { targets: vec![(*target).clone()], ..Binding::default() };

@@ -4,7 +4,7 @@ mod bind;
 mod doubts;
 mod file;
 
-pub use bind::{Subject, bind};
+pub use bind::{Context, bind};
 pub use file::{Key, Learned, Stored};
 
 use super::corrections::{Correction, rejected};
