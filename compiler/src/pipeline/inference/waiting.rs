@@ -27,8 +27,8 @@ impl<'k> Inference<'_, 'k> {
         }
         // "After pulling" and "ask before any data fix" are about a moment that no read of the folder leads up to.
         let is_other_moment = |clause: &Clause| {
-            clause.is(&[Consent])
-                || clause.is(&[Before, After]) && !clause.has_verb() && clause.named().next().is_none()
+            let is_unknown = !clause.has_verb() && clause.named().next().is_none() && !clause.leftover.is_empty();
+            clause.is(&[Consent]) || clause.is(&[Before, After]) && is_unknown
         };
         if exact().next().is_none() && self.standing == Standing::Firm && self.said.clauses().any(is_other_moment) {
             return false;
