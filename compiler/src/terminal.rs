@@ -50,3 +50,22 @@ pub fn count(number: impl Display, noun: &str) -> String {
     let ending = if number == "1" { "" } else { "s" };
     format!("{number} {noun}{ending}")
 }
+
+/// The first few of the names, and how many more there are.
+pub fn some_of<'a>(mut names: impl Iterator<Item = &'a str>) -> String {
+    const MOST_NAMES: usize = 5;
+    let first = Vec::from_iter(names.by_ref().take(MOST_NAMES)).join(", ");
+    match names.count() {
+        0 => first,
+        more => format!("{first} and {more} more"),
+    }
+}
+
+pub fn cut(text: &str, characters: usize) -> String {
+    text.char_indices().nth(characters).map_or(text.to_owned(), |(end, _)| format!("{}…", &text[..end]))
+}
+
+/// The start of a text, on one line.
+pub fn opening(text: &str, characters: usize) -> String {
+    cut(&Vec::from_iter(text.split_whitespace()).join(" "), characters)
+}

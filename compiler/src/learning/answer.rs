@@ -12,6 +12,13 @@ pub struct Answer {
     pub faults: Vec<Fault>,
 }
 
+impl Answer {
+    /// Whether nothing in it so much as began like an entry.
+    pub fn is_empty(&self) -> bool {
+        self.entries.is_empty() && self.faults.is_empty()
+    }
+}
+
 pub struct Said {
     pub ids: Vec<String>,
     /// Without its ids, and without keys that say nothing.

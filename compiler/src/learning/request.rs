@@ -5,6 +5,7 @@ use super::session::Ids;
 use crate::pipeline::learned::{Key, Learning};
 use crate::pipeline::sources::Source;
 use crate::pipeline::{Compilation, Outcome};
+use crate::terminal::cut;
 use serde_json::{Map, Value, json};
 use std::collections::{BTreeSet, HashSet};
 
@@ -105,8 +106,4 @@ fn document(source: &Source) -> Value {
         line["applies_to"] = globs.into();
     }
     line
-}
-
-pub(super) fn cut(text: &str, characters: usize) -> String {
-    text.char_indices().nth(characters).map_or(text.to_owned(), |(end, _)| format!("{}…", &text[..end]))
 }

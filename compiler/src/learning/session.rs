@@ -2,12 +2,13 @@
 
 use super::answer::{Answer, Said};
 use super::rejections::{self, Rejection, Rejections};
-use super::request::{self, INSTRUCTIONS, Request, Writer, quoted};
+use super::request::{INSTRUCTIONS, Request, Writer, quoted};
 use super::{layout, reference, stranded};
 use crate::pipeline::learned::{Key, Learned, Learning, Progress, Stored};
 use crate::pipeline::sources::Audience;
 use crate::pipeline::{self, Compilation, Outcome};
 use crate::project::{Project, write_atomically};
+use crate::terminal::{cut, opening};
 use anyhow::{Context, Result};
 use nunchi_runtime::files;
 use nunchi_runtime::places::LEARNED;
@@ -59,10 +60,9 @@ impl Ids {
 
 impl<'a> Session<'a> {
     pub fn open(project: &'a Project, owner: Owner) -> Result<Self> {
-        let private = project.places.private_learned();
         let learned = match owner {
-            Owner::Team => pipeline::read_learned(LEARNED, files::inside(&project.root, LEARNED))?,
-            Owner::Person => pipeline::read_learned(&private.display().to_string(), Ok(private))?,
+            Owner::Team => pipeline::team_learned(project)?,
+            Owner::Person => pipeline::personal_learned(project)?,
         };
         let mut session =
             Self { project, owner, learned, rejections: rejections::load(project), compilations: Vec::new() };
@@ -136,7 +136,7 @@ impl<'a> Session<'a> {
             for id in named {
                 match ids.find(&id) {
                     Some(key) => proposed.extend([(key.clone(), entry.clone())]),
-                    None => verdict.strays.push(format!("no passage has the id `{}`", request::cut(&id, OPENING))),
+                    None => verdict.strays.push(format!("no passage has the id `{}`", cut(&id, OPENING))),
                 }
             }
         }
@@ -145,7 +145,7 @@ impl<'a> Session<'a> {
         for (_, Learning { key, progress, .. }) in self.passages().filter(|(_, own)| proposed.contains_key(&own.key)) {
             let entry = proposed[key].clone();
             let reason = match progress {
-                Progress::Rejected(reason) => request::cut(reason, LONGEST_REASON),
+                Progress::Rejected(reason) => cut(reason, LONGEST_REASON),
                 Progress::GivenUp => "it lacks `is`".into(),
                 _ => {
                     failed.remove(key);
@@ -183,7 +183,7 @@ impl<'a> Session<'a> {
 
     fn store(&mut self, mut said: BTreeMap<Key, Map<String, serde_json::Value>>) {
         let stored = |(outcome, learning): (&Outcome, &Learning)| {
-            let opens = request::cut(&Vec::from_iter(outcome.text.split_whitespace()).join(" "), OPENING);
+            let opens = opening(&outcome.text, OPENING);
             Some((
                 learning.key.clone(),
                 Stored { source: outcome.source.clone(), opens, said: said.remove(&learning.key)? },

@@ -248,9 +248,11 @@ fn learn<'k>(
 ) -> Option<Learning> {
     let (key, is_corrected) = (Key::of(place), !corrections.is_empty());
     let enforced = binding.enforced().map(|target| format!("{}: {target}", target.strength)).collect();
-    let inferred = binding.clone();
+    let inferred = is_corrected.then(|| binding.clone());
     let progress = learned::bind(learned.entries.get(&key), binding, context);
-    if is_corrected && !binding.makes_rule() {
+    if let Some(inferred) = inferred
+        && !binding.makes_rule()
+    {
         *binding = inferred;
     }
     (!is_corrected || progress != Progress::Unlearned).then_some(Learning { key, progress, enforced })

@@ -91,7 +91,7 @@ impl Compilation {
 
 /// The repository's lockfile: a function of its documents, `nunchi.toml` and `nunchi.learned.toml` alone.
 pub fn compile(project: &Project) -> Result<Compilation> {
-    let learned = read_learned(LEARNED, files::inside(&project.root, LEARNED))?;
+    let learned = team_learned(project)?;
     compile_with(project, read_config(project)?, &learned)
 }
 
@@ -110,8 +110,17 @@ fn read_config(project: &Project) -> Result<Config> {
     }
 }
 
+pub fn team_learned(project: &Project) -> Result<Learned> {
+    read_learned(LEARNED, files::inside(&project.root, LEARNED))
+}
+
+pub fn personal_learned(project: &Project) -> Result<Learned> {
+    let path = project.places.private_learned();
+    read_learned(&path.display().to_string(), Ok(path))
+}
+
 /// A file that is not there has no entries.
-pub fn read_learned(name: &str, path: io::Result<PathBuf>) -> Result<Learned> {
+fn read_learned(name: &str, path: io::Result<PathBuf>) -> Result<Learned> {
     match path.and_then(|path| files::read_text(&path, limits::LOCKFILE_BYTES)) {
         Ok(text) => Learned::parse(name, &text),
         Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(Learned::default()),
@@ -138,8 +147,7 @@ fn compile_with(project: &Project, config: Config, learned: &Learned) -> Result<
 
 /// This person's own documents, for each private lockfile.
 pub fn compile_personal(project: &Project, shared: &Compilation) -> Result<Vec<Private>> {
-    let path = project.places.private_learned();
-    compile_personal_with(project, shared, &read_learned(&path.display().to_string(), Ok(path))?)
+    compile_personal_with(project, shared, &personal_learned(project)?)
 }
 
 pub fn compile_personal_with(project: &Project, shared: &Compilation, learned: &Learned) -> Result<Vec<Private>> {

@@ -3,7 +3,7 @@
 use crate::pipeline::binding::{AlwaysOn, Doubt};
 use crate::pipeline::learned::Progress;
 use crate::pipeline::{Compilation, Outcome, Provenance};
-use crate::terminal::{BAD, FAINT, STRONG, count, paint, plain, say};
+use crate::terminal::{BAD, FAINT, STRONG, count, opening, paint, plain, say, some_of};
 use nunchi_runtime::lockfile::{Field, Origin, Rule, Sense, Strength, Trigger};
 use nunchi_runtime::places::LOCKFILE;
 use serde_json::{Value, json};
@@ -63,11 +63,7 @@ pub fn print_unlearned(compilation: &Compilation, command: &str) {
 
 /// The names of its first few documents.
 pub fn documents(compilation: &Compilation) -> String {
-    let names: Vec<&str> = compilation.sources.iter().take(MOST_LISTED).map(|source| source.name.as_str()).collect();
-    match compilation.sources.len() - names.len() {
-        0 => plain(names.join(", ")),
-        more => plain(format!("{} and {more} more", names.join(", "))),
-    }
+    plain(some_of(compilation.sources.iter().map(|source| source.name.as_str())))
 }
 
 pub fn print_blocks(compilation: &Compilation) {
@@ -105,9 +101,7 @@ fn place(source: &str, line: usize) -> String {
 }
 
 pub fn entry(source: &str, line: usize, text: &str) -> String {
-    let text = text.split_whitespace().collect::<Vec<_>>().join(" ");
-    let cut = text.char_indices().nth(90).map_or(text.clone(), |(at, _)| format!("{}…", &text[..at]));
-    format!("{}  {}", place(source, line), plain(cut))
+    format!("{}  {}", place(source, line), plain(opening(text, 90)))
 }
 
 fn list(title: &str, entries: Vec<String>) {

@@ -88,7 +88,7 @@ fn take_answer(session: &mut Session, path: &Path) -> Result<Verdict> {
         false => files::read_text(path, limits::LOCKFILE_BYTES),
     };
     let answer = answer::read(&text.with_context(|| format!("cannot read {}", path.display()))?);
-    let is_empty = answer.entries.is_empty() && answer.faults.is_empty();
+    let is_empty = answer.is_empty();
     let mut verdict = session.take(answer)?;
     if !verdict.strays.is_empty() && verdict.accepted.is_empty() {
         verdict.strays.push(

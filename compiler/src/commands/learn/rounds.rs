@@ -4,14 +4,13 @@ use crate::learning::models::{self, Model};
 use crate::learning::request::Request;
 use crate::learning::{Session, Verdict, answer};
 use crate::pipeline::learned::Key;
-use crate::terminal::{complain, count, plain};
+use crate::terminal::{complain, count, plain, some_of};
 use anyhow::{Context, Result, bail};
 use indicatif::ProgressBar;
 use nunchi_runtime::tokens;
 use std::collections::BTreeSet;
 use std::time::Duration;
 
-const MOST_NAMES: usize = 5;
 const QUOTED: usize = 200;
 
 /// `verdict` has all that was settled, also if this fails.
@@ -32,10 +31,7 @@ pub fn run(session: &mut Session, model: &Model, mut wanted: BTreeSet<Key>, verd
 
 fn announce(requests: &[Request], model: &Model) {
     let documents = BTreeSet::from_iter(requests.iter().flat_map(|request| &request.documents));
-    let mut names = Vec::from_iter(documents.iter().take(MOST_NAMES).map(|name| name.as_str())).join(", ");
-    if documents.len() > MOST_NAMES {
-        names += &format!(" and {} more", documents.len() - MOST_NAMES);
-    }
+    let names = some_of(documents.into_iter().map(String::as_str));
     let passages = count(requests.iter().map(|request| request.keys.len()).sum::<usize>(), "passage");
     let size: u64 = requests.iter().map(|request| tokens::estimate(&request.text)).sum();
     complain(plain(format_args!(
@@ -69,7 +65,7 @@ fn round(session: &mut Session, model: &Model, requests: &[Request], verdict: &m
 /// A program that does not answer in kind is not sent the other requests.
 fn take(session: &mut Session, printed: &str) -> Result<Verdict> {
     let answer = answer::read(printed);
-    if answer.entries.is_empty() && answer.faults.is_empty() {
+    if answer.is_empty() {
         bail!("it printed no entry, but {:?}", String::from_iter(printed.trim().chars().take(QUOTED)));
     }
     session.take(answer)

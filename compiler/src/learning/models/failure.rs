@@ -1,6 +1,6 @@
 //! Why an agent CLI gave no answer, and what the person can do about it.
 
-use crate::learning::request::cut;
+use crate::terminal::opening;
 use nunchi_runtime::host::Host;
 use std::fmt;
 
@@ -36,7 +36,7 @@ impl Failure {
         let by_status = SIGNS.iter().find(|(_, statuses, _)| status.is_some_and(|own| statuses.contains(&own)));
         let by_words = || SIGNS.iter().find(|(_, _, signs)| signs.iter().any(|sign| lower.contains(sign)));
         let cause = by_status.or_else(by_words).map_or(Cause::Other, |(cause, ..)| *cause);
-        Self { host, cause, status, said: cut(&Vec::from_iter(said.split_whitespace()).join(" "), QUOTED) }
+        Self { host, cause, status, said: opening(said, QUOTED) }
     }
 }
 

@@ -32,7 +32,7 @@ pub fn set_strengths(binding: &mut Binding) {
         let is_unlikely = |doubt: &Doubt| *doubt == Doubt::MayDescribe || is_write && *doubt == Doubt::OtherUses;
         if target.asked.is_none()
             && target.duties.is_empty()
-            && matches!(binding.origin, Origin::Inferred | Origin::Learned)
+            && binding.origin == Origin::Inferred
             && target.doubts.iter().any(is_unlikely)
         {
             target.role = Role::Occasion;
