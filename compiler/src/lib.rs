@@ -11,6 +11,7 @@ mod knowledge;
 mod learning;
 mod pipeline;
 mod project;
+mod saving;
 mod setup;
 mod terminal;
 

@@ -1,12 +1,12 @@
 //! The repository that a command runs in.
 
 use anyhow::{Context, Result, bail};
+use nunchi_runtime::files;
 use nunchi_runtime::host::Host;
 use nunchi_runtime::lockfile::{self, Lockfile};
 use nunchi_runtime::places::{self, LOCKFILE, Places};
-use nunchi_runtime::{files, limits};
-use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::io;
+use std::path::PathBuf;
 
 #[derive(Clone)]
 pub struct Project {
@@ -44,7 +44,7 @@ impl Project {
 
     /// The lockfile as it is on disk, if there is one.
     pub fn lockfile_text(&self) -> Result<Option<String>> {
-        match files::inside(&self.root, LOCKFILE).and_then(|path| files::read_text(&path, limits::LOCKFILE_BYTES)) {
+        match files::inside(&self.root, LOCKFILE).and_then(|path| files::read_lockfile(&path)) {
             Ok(text) => Ok(Some(text)),
             Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
             Err(error) => bail!("cannot read {LOCKFILE}: {error}"),
@@ -73,23 +73,4 @@ impl Project {
     pub fn lockfile_is(&self, text: &str) -> Result<bool> {
         Ok(self.lockfile()?.1.trim_end().lines().eq(text.trim_end().lines()))
     }
-}
-
-/// Replaces a person's file in one step and keeps its permissions. A symlink is replaced, not followed.
-pub fn write_atomically(path: &Path, content: &[u8]) -> Result<()> {
-    let write = || -> io::Result<()> {
-        let folder = path.parent().unwrap_or(Path::new("."));
-        std::fs::create_dir_all(folder)?;
-        let mut builder = tempfile::Builder::new();
-        #[cfg(unix)]
-        builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
-        let mut file = builder.tempfile_in(folder)?;
-        if let Some(existing) = path.metadata().ok().filter(|status| status.is_file()) {
-            file.as_file().set_permissions(existing.permissions())?;
-        }
-        file.write_all(content)?;
-        file.persist(path)?;
-        Ok(())
-    };
-    write().with_context(|| format!("cannot write {}", path.display()))
 }

@@ -2,8 +2,8 @@
 
 use crate::files;
 use crate::fingerprint::Fingerprint;
-use crate::lockfile::Kind;
-use crate::shell::Form;
+use crate::lockfile::{Kind, Rule, topics};
+use crate::shell::{self, Form};
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -132,8 +132,17 @@ impl Action {
     }
 
     /// The program, tool or file, for the log. `path` is its file in its checkout.
-    pub(crate) fn subject(&self, path: &str) -> String {
-        [self.program(), &self.name, if self.file.is_some() { path } else { "" }].concat()
+    ///
+    /// What stands in a program's place may be a secret, as in PowerShell's `$env:KEY="…"` or `"…" | docker login`. So it is
+    /// left out unless the rule or nunchi's own tables hold the same word.
+    pub(crate) fn subject(&self, path: &str, rule: &Rule) -> String {
+        let program = self.program();
+        let patterns = rule.triggers.iter().flat_map(|trigger| {
+            trigger.conditions().map(|(_, _, pattern)| pattern).chain(trigger.runs.0.iter().map(String::as_str))
+        });
+        let mut public = rule.text.iter().map(String::as_str).chain(patterns).chain([topics::PATTERNS]);
+        let is_public = shell::is_known(program) || public.any(|text| text.contains(program));
+        [if is_public { program } else { "" }, &self.name, if self.file.is_some() { path } else { "" }].concat()
     }
 
     /// Equal for a call and its corrected retry: the same file, tool, or program and subcommand.

@@ -27,6 +27,13 @@ pub fn read_text(path: &Path, limit: u64) -> io::Result<String> {
     Ok(text.into_owned())
 }
 
+/// A byte that is no text becomes one that TOML allows nowhere, so that it costs only the entry that it is in.
+pub fn read_lockfile(path: &Path) -> io::Result<String> {
+    let bytes = read_bytes(path, crate::limits::LOCKFILE_BYTES)?;
+    let (text, _, malformed) = encoding_rs::UTF_8.decode(&bytes);
+    Ok(if malformed { text.replace('\u{fffd}', "\0") } else { text.into_owned() })
+}
+
 /// Where `relative` really is, unless `..`, an absolute path or a symlink leads out of `root`.
 pub fn inside(root: &Path, relative: impl AsRef<Path>) -> io::Result<PathBuf> {
     let path = root.join(relative).canonicalize()?;
@@ -65,7 +72,7 @@ pub fn replace_private(path: &Path, content: &[u8]) -> io::Result<()> {
 }
 
 /// Opens a file that only its owner may read, making it and its folders as needed.
-pub(crate) fn open_private(path: &Path, options: &mut OpenOptions) -> io::Result<File> {
+pub fn open_private(path: &Path, options: &mut OpenOptions) -> io::Result<File> {
     #[cfg(unix)]
     std::os::unix::fs::OpenOptionsExt::mode(options, 0o600);
     options.create(true).open(path).or_else(|error| match (error.kind(), path.parent()) {

@@ -14,7 +14,7 @@ use std::time::Duration;
 
 const VERSION: u32 = 1;
 const REWRITE_ABOVE: u64 = 8 * 1024;
-const DAY: Duration = Duration::from_secs(24 * 60 * 60);
+pub(crate) const DAY: Duration = Duration::from_secs(24 * 60 * 60);
 const IDLE_DAYS: u32 = 30;
 
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]

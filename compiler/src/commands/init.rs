@@ -2,10 +2,11 @@
 
 use super::{Exit, compile, scan};
 use crate::project::Project;
-use crate::setup::git::{self, Exclusion};
+use crate::saving::Turn;
 use crate::setup::hooks::{self, HOOK, Hooks, Registration};
 use crate::setup::settings::Settings;
-use crate::setup::{self, Location, Scope, trust};
+use crate::setup::slimming::Slimming;
+use crate::setup::{self, Location, Scope, git, trust};
 use crate::terminal::{GOOD, paint, plain, say, warn};
 use anyhow::Result;
 use nunchi_runtime::host::Host;
@@ -50,20 +51,24 @@ pub fn run(project: &Project, args: &Args) -> Result<Exit> {
         (_, true) => Scope::Shared,
         _ => Scope::Local,
     };
-    let mut settings = Settings::open(project, Location::of(project, host, scope))?;
-    let audience = audience(project, &settings);
+    let location = &Location::of(project, host, scope);
+    let mut trial = Settings::open(project, location.clone())?;
+    let audience = audience(project, &trial);
     let is_portable = audience == Audience::Team || (scope == Scope::Local && has_shared_twin(project, host));
     let wanted = if is_portable { Hooks::portable(host) } else { Hooks::personal(host, &hooks::binary()?) };
-    if !wanted.are_in(&settings) {
-        settings.add(&wanted)?;
-    }
-    settings.check_writable()?;
+    let register = |settings: &mut Settings| {
+        Slimming::give_up_copy(settings)?;
+        if wanted.are_in(settings) { Ok(()) } else { settings.add(&wanted) }
+    };
+    // Settings that cannot be changed stop it before anything is written.
+    register(&mut trial).and_then(|()| trial.check_writable())?;
 
     let mut offers_safety = false;
     if scope == Scope::User && !is_in_a_project(project) {
         say("This is no project, so nothing was compiled. Run `nunchi compile` in each of yours.");
     } else {
         if args.safety {
+            let _turn = Turn::take(&project.places);
             setup::packs::add(&project.root, SAFETY)?;
         }
         let lockfile = compile::command::write_and_summarise(project)?.lockfile;
@@ -71,13 +76,13 @@ pub fn run(project: &Project, args: &Args) -> Result<Exit> {
         // Without git there is no tracked code to look at.
         scan::precedents(&project.root, &lockfile).unwrap_or_default().iter().for_each(warn);
     }
-    settings.save()?;
-    let location = &settings.location;
-    let kept_out = match (audience, Exclusion::of(project, location)) {
-        (Audience::Team, Some(exclusion)) => exclusion.remove(),
-        (Audience::Person, Some(exclusion)) if git::is_visible(project, location) => exclusion.add(),
-        _ => Ok(()),
-    };
+    let turn = Turn::take(&project.places);
+    let kept_out = if audience == Audience::Team { git::let_in } else { git::keep_out }(project, location);
+    let settings = Settings::change(project, location, &turn, register)?;
+    if host == Host::Claude {
+        renew_slimming(project, &turn);
+    }
+    drop(turn);
 
     let done = if settings.is_changed() { "Registered" } else { "Already registered" };
     say(format_args!("\n{} for {} in {}.", paint(GOOD, done), setup::title(host), plain(&location.name)));
@@ -92,6 +97,12 @@ pub fn run(project: &Project, args: &Args) -> Result<Exit> {
         warn(format_args!("this registration looks for {HOOK} on PATH, where it is not; add its folder to PATH"));
     }
     Ok(Exit::Fine)
+}
+
+/// A slimming names the hook that it relies on. If it cannot be brought up to date, `doctor` says why.
+fn renew_slimming(project: &Project, turn: &Turn) {
+    let renew = |local: &mut Settings| Slimming::recorded(local)?.map_or(Ok(()), |slimming| slimming.apply(local));
+    let _ = Settings::change(project, &Location::of(project, Host::Claude, Scope::Local), turn, renew);
 }
 
 /// A compile in the home folder would take every document below it for one project's.

@@ -17,6 +17,7 @@ use crate::project::Project;
 use crate::terminal::{self, BAD};
 use anyhow::Result;
 use clap::{CommandFactory, Parser, Subcommand};
+use nunchi_runtime::library::completeness;
 use std::process::ExitCode;
 
 /// Compiles the rules in CLAUDE.md and delivers each to your coding agent at the action it governs.
@@ -75,7 +76,12 @@ impl Exit {
 }
 
 pub fn main() -> ExitCode {
-    match run(Cli::parse().command) {
+    // The hook's question is internal, so neither the help nor the completions know of it.
+    let ran = match std::env::args_os().skip(1).eq([completeness::QUESTION]) {
+        true => Project::find().and_then(|project| compile::for_hook::run(&project)),
+        false => run(Cli::parse().command),
+    };
+    match ran {
         Ok(Exit::Fine) => ExitCode::SUCCESS,
         Ok(Exit::Finding) => ExitCode::from(1),
         Err(error) => {

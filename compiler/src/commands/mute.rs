@@ -2,7 +2,8 @@
 
 use super::Exit;
 use crate::diagnostic;
-use crate::project::{Project, write_atomically};
+use crate::project::Project;
+use crate::saving::{Turn, write_atomically};
 use crate::terminal::{plain, say, warn};
 use anyhow::{Context, Result, anyhow, bail};
 use nunchi_runtime::host::Host;
@@ -25,6 +26,7 @@ pub struct Args {
 }
 
 pub fn mute(project: &Project, args: &Args) -> Result<Exit> {
+    let _turn = Turn::take(&project.places);
     let (mut muted, rules) = (load(project)?, rules(project));
     let Some(id) = &args.id else { return list(&muted, &rules) };
     let known: BTreeSet<String> = rules.iter().map(|rule| rule.id.clone()).collect();
@@ -46,6 +48,7 @@ pub fn mute(project: &Project, args: &Args) -> Result<Exit> {
 }
 
 pub fn unmute(project: &Project, args: &Args) -> Result<Exit> {
+    let _turn = Turn::take(&project.places);
     let (stored, rules) = (load(project)?, rules(project));
     let Some(id) = &args.id else { return list(&stored, &rules) };
     let (mut muted, named) = (tied(&stored, &rules), meant(id, &rules));
@@ -62,6 +65,7 @@ pub fn unmute(project: &Project, args: &Args) -> Result<Exit> {
 
 /// A failure only leaves the mutes as they are, and the hook then tells of any that has become unclear.
 pub(super) fn tie_to_passages(project: &Project) {
+    let _turn = Turn::take(&project.places);
     let Some(stored) = load(project).ok().filter(|stored| !stored.is_empty()) else { return };
     let rules = rules(project);
     let (clear, unclear): (BTreeSet<_>, _) = stored.iter().cloned().partition(|id| meant(id, &rules).len() == 1);

@@ -4,10 +4,10 @@ use super::Exit;
 use super::replay::{Forecast, forecast};
 use crate::pipeline;
 use crate::project::Project;
-use crate::setup::git::{self, Exclusion};
-use crate::setup::hooks::{self, Registration};
+use crate::saving::Turn;
+use crate::setup::git;
 use crate::setup::settings::Settings;
-use crate::setup::slimming::{Plan, Slimming, remainder};
+use crate::setup::slimming::{Plan, Slimming, rule_files};
 use crate::setup::{Location, Scope};
 use crate::terminal::{self, FAINT, GOOD, STRONG, WARNING, count, paint, plain, say};
 use anyhow::{Result, bail};
@@ -37,12 +37,10 @@ pub struct Args {
 }
 
 pub fn run(project: &Project, args: &Args) -> Result<Exit> {
-    let mut local = Settings::open(project, Location::of(project, Host::Claude, Scope::Local))?;
-    let earlier = Slimming::recorded(&local)?;
+    let local = Location::of(project, Host::Claude, Scope::Local);
+    let earlier = Slimming::recorded(&Settings::open(project, local.clone())?)?;
     if args.undo {
-        local.remove::<Slimming>()?;
-        save(project, &local)?;
-        remainder::remove(project)?;
+        undo(project, &local)?;
         let restored = earlier.unwrap_or_default().slimmed;
         match restored.len() {
             _ if args.json => terminal::say_json(&json!({ "restored": restored }))?,
@@ -55,7 +53,7 @@ pub fn run(project: &Project, args: &Args) -> Result<Exit> {
     let compilation = pipeline::compile(project)?;
     let files = Settings::open_all(project, Host::Claude)?;
     let plan = Plan::new(project, &compilation, &files);
-    let mut slimming = plan.slimming();
+    let slimming = plan.slimming();
     let forecast = forecast(project, &compilation, &slimming.slimmed)?;
     if !args.json {
         show(&plan, &claude::slimmed(&project.root), forecast.as_ref());
@@ -64,16 +62,11 @@ pub fn run(project: &Project, args: &Args) -> Result<Exit> {
         if !project.lockfile_is(&compilation.text)? {
             bail!("{LOCKFILE} is out of date; run `nunchi compile` first");
         }
-        slimming.copied_hooks = needs_own_hooks(&files)? || earlier.is_some_and(|earlier| earlier.copied_hooks);
-        if git::is_tracked(project, &local.location) {
-            bail!(
-                "git tracks {0}, so teammates would get the exclusions; run `git rm --cached {0}`",
-                local.location.name
-            );
+        if git::is_tracked(project, &local) {
+            bail!("git tracks {0}, so teammates would get the exclusions; run `git rm --cached {0}`", local.name);
         }
-        if slimming.slimmed.is_empty() { local.remove::<Slimming>().map(drop) } else { local.add(&slimming) }?;
-        save(project, &local)?;
-        remainder::refresh(project, &compilation)?;
+        if slimming.slimmed.is_empty() { undo(project, &local) } else { write(project, &local, &plan) }?;
+        rule_files::refresh(project, &compilation)?;
     }
     let (slimmed_now, is_loss) = (claude::slimmed(&project.root), forecast.as_ref().is_some_and(is_loss));
     if args.json {
@@ -89,27 +82,16 @@ pub fn run(project: &Project, args: &Args) -> Result<Exit> {
     Ok(Exit::Fine)
 }
 
-/// Exclusions apply in subfolders, where a shared registration does not. With no working hook at all, this fails.
-fn needs_own_hooks(files: &[Settings]) -> Result<bool> {
-    if hooks::runs_in_every_folder(files) {
-        return Ok(false);
-    }
-    let mut found = files.iter().filter_map(Registration::of);
-    match found.next().filter(|first| first.location.scope == Scope::Shared && first.works()) {
-        Some(_) if hooks::switched_off(files).is_none() => Ok(true),
-        _ => bail!("no working hook is registered for Claude Code; run `nunchi init` first, or `nunchi doctor`"),
-    }
+fn write(project: &Project, local: &Location, plan: &Plan) -> Result<()> {
+    let edit = |settings: &mut Settings| plan.slimming().apply(settings).and_then(|()| git::keep_out(project, local));
+    Settings::change(project, local, &Turn::take(&project.places), edit).map(drop)
 }
 
-fn save(project: &Project, local: &Settings) -> Result<()> {
-    local.check_writable()?;
-    local.save()?;
-    let is_in_use = Slimming::recorded(local)?.is_some() || Registration::of(local).is_some();
-    match Exclusion::of(project, &local.location).filter(|_| local.is_changed()) {
-        Some(exclusion) if !is_in_use => exclusion.remove(),
-        Some(exclusion) if git::is_visible(project, &local.location) => exclusion.add(),
-        _ => Ok(()),
-    }
+fn undo(project: &Project, local: &Location) -> Result<()> {
+    let turn = Turn::take(&project.places);
+    Settings::change(project, local, &turn, |settings| settings.remove::<Slimming>().map(drop))?;
+    rule_files::remove(project)?;
+    git::tidy(project, local).map(drop)
 }
 
 #[derive(Serialize)]

@@ -2,11 +2,11 @@
 
 use super::Exit;
 use crate::project::Project;
-use crate::setup::git::Exclusion;
+use crate::saving::Turn;
 use crate::setup::hooks::{self, Hooks};
 use crate::setup::settings::Settings;
-use crate::setup::slimming::{Slimming, remainder};
-use crate::setup::{self, Scope};
+use crate::setup::slimming::{Slimming, rule_files};
+use crate::setup::{self, Scope, git};
 use crate::terminal::{GOOD, paint, plain, say};
 use anyhow::Result;
 use nunchi_runtime::host::Host;
@@ -25,33 +25,34 @@ pub struct Args {
 }
 
 pub fn run(project: &Project, args: &Args) -> Result<Exit> {
-    let mut files = Vec::new();
+    let turn = Turn::take(&project.places);
+    let (mut found, mut was_slimmed) = (Vec::new(), false);
     for host in Host::ALL.into_iter().filter(|host| args.host.is_none_or(|only| only == *host)) {
-        files.extend(Settings::open_all(project, host)?);
-    }
-    let mut unslimmed = false;
-    for settings in &mut files {
-        if Slimming::recorded(settings)?.is_some() {
-            settings.remove::<Slimming>()?;
-            unslimmed = true;
+        // A trial run, so that one file that cannot be changed leaves all of them as they are.
+        for mut settings in Settings::open_all(project, host)? {
+            was_slimmed |= Slimming::recorded(&settings)?.is_some();
+            take_out(&mut settings).and_then(|()| settings.check_writable())?;
+            found.push(settings.location);
         }
-        settings.remove::<Hooks>()?;
-        settings.check_writable()?;
     }
-    for settings in &files {
-        settings.save()?;
-        Exclusion::of(project, &settings.location).map_or(Ok(()), Exclusion::remove)?;
+    let mut files = Vec::new();
+    for location in &found {
+        let settings = Settings::change(project, location, &turn, take_out)?;
+        let stays = if git::tidy(project, location)? { " The rest of it stays out of git." } else { "" };
         if settings.is_changed() {
-            say(format_args!("{} nunchi from {}.", paint(GOOD, "Removed"), plain(&settings.location.name)));
+            say(format_args!("{} nunchi from {}.{stays}", paint(GOOD, "Removed"), plain(&location.name)));
         }
+        files.push(settings);
     }
-    if unslimmed {
-        remainder::remove(project)?;
+    if args.host.is_none_or(|host| host == Host::Claude) {
+        rule_files::remove(project)?;
+    }
+    if was_slimmed {
         say("The slimmed documents load at start-up again.");
     }
     let was_everywhere = |one: &Settings| (one.location.host, one.location.scope) == (Host::Claude, Scope::User);
     if files.iter().any(|settings| was_everywhere(settings) && settings.is_changed()) {
-        say("If you have slimmed other repositories, run `nunchi slim --undo` or `nunchi init` in each.");
+        say("Other repositories that you have slimmed keep a hook of their own; run `nunchi uninstall` in each.");
     }
     if !files.iter().any(Settings::is_changed) {
         say("Nothing to remove: no settings file registers the hook here.");
@@ -62,4 +63,11 @@ pub fn run(project: &Project, args: &Args) -> Result<Exit> {
         say("The plugin still starts the hook; remove it with `claude plugin uninstall nunchi`.");
     }
     Ok(Exit::Fine)
+}
+
+fn take_out(settings: &mut Settings) -> Result<()> {
+    if Slimming::recorded(settings)?.is_some() {
+        settings.remove::<Slimming>()?;
+    }
+    settings.remove::<Hooks>().map(drop)
 }

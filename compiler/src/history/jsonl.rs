@@ -2,6 +2,7 @@
 
 use anyhow::{Context, Result, bail};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use nunchi_runtime::host::without_lone_surrogates;
 use serde::Serialize;
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read};
@@ -37,7 +38,8 @@ impl Reader {
                     }
                     _ => match str::from_utf8(&line).map(|text| text.trim_start_matches('\u{feff}').trim()) {
                         Ok("") => {}
-                        text => take(number, text.map_err(|_| "is not UTF-8")),
+                        Ok(text) => take(number, Ok(&without_lone_surrogates(text))),
+                        Err(_) => take(number, Err("is not UTF-8")),
                     },
                 }
             }

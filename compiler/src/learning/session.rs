@@ -7,7 +7,8 @@ use super::{layout, reference, stranded};
 use crate::pipeline::learned::{Key, Learned, Learning, Progress, Stored};
 use crate::pipeline::sources::Audience;
 use crate::pipeline::{self, Compilation, Outcome};
-use crate::project::{Project, write_atomically};
+use crate::project::Project;
+use crate::saving::{Turn, write_atomically};
 use crate::terminal::{cut, opening};
 use anyhow::{Context, Result};
 use nunchi_runtime::files;
@@ -60,14 +61,21 @@ impl Ids {
 
 impl<'a> Session<'a> {
     pub fn open(project: &'a Project, owner: Owner) -> Result<Self> {
-        let learned = match owner {
-            Owner::Team => pipeline::team_learned(project)?,
-            Owner::Person => pipeline::personal_learned(project)?,
-        };
-        let mut session =
-            Self { project, owner, learned, rejections: rejections::load(project), compilations: Vec::new() };
+        let (learned, rejections, compilations) = Default::default();
+        let mut session = Self { project, owner, learned, rejections, compilations };
+        session.load()?;
         session.compile()?;
         Ok(session)
+    }
+
+    /// Before each change too: another `nunchi learn` may have stored something while the model was thinking.
+    fn load(&mut self) -> Result<()> {
+        self.learned = match self.owner {
+            Owner::Team => pipeline::team_learned(self.project)?,
+            Owner::Person => pipeline::personal_learned(self.project)?,
+        };
+        self.rejections = rejections::load(self.project);
+        Ok(())
     }
 
     fn compile(&mut self) -> Result<()> {
@@ -121,6 +129,8 @@ impl<'a> Session<'a> {
 
     /// Keeps the entries that pass. Where one does not, what was learned before stays.
     pub fn take(&mut self, answer: Answer) -> Result<Verdict> {
+        let _turn = Turn::take(&self.project.places);
+        self.load()?;
         let (ids, before, mut verdict) = (self.ids(), self.learned.clone(), Verdict::default());
         let mut failed = Rejections::new();
         for fault in answer.faults {
@@ -177,6 +187,8 @@ impl<'a> Session<'a> {
 
     /// Leaves these passages to inference, so that later runs do not ask again.
     pub fn give_up(&mut self, keys: impl IntoIterator<Item = Key>) -> Result<()> {
+        let _turn = Turn::take(&self.project.places);
+        self.load()?;
         self.store(keys.into_iter().map(|key| (key, Map::new())).collect());
         self.save()
     }

@@ -1,10 +1,11 @@
 //! Keeps a personal settings file out of git through `info/exclude`, which is itself never committed.
 
 use super::{Location, Scope};
-use crate::project::{Project, write_atomically};
+use crate::project::Project;
+use crate::saving::write_atomically;
 use anyhow::{Context, Result};
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 const MARK: &str = "# Added by nunchi";
@@ -27,29 +28,57 @@ pub fn is_visible(project: &Project, settings: &Location) -> bool {
         && ask(project, &["check-ignore", "--", &settings.name]).is_none()
 }
 
+/// To be called before the file is written, so that git never gets to see it.
+pub fn keep_out(project: &Project, settings: &Location) -> Result<()> {
+    Exclusion::of(project, settings).filter(|_| is_visible(project, settings)).map_or(Ok(()), Exclusion::add)
+}
+
+/// For a file that is meant to be committed.
+pub fn let_in(project: &Project, settings: &Location) -> Result<()> {
+    Exclusion::of(project, settings).map_or(Ok(()), Exclusion::remove)
+}
+
+/// Takes our lines out once they hide nothing: a file that nunchi has left may hold keys, and worktrees share the lines.
+/// Returns whether they still hide it in this checkout.
+pub fn tidy(project: &Project, settings: &Location) -> Result<bool> {
+    let Some(exclusion) = Exclusion::of(project, settings).filter(|own| own.text.contains(&own.lines)) else {
+        return Ok(false);
+    };
+    let worktrees = ask(project, &["worktree", "list", "--porcelain"]).unwrap_or_default();
+    let mut worktrees = worktrees.lines().filter_map(|line| line.strip_prefix("worktree "));
+    let is_here = settings.path.symlink_metadata().is_ok();
+    if !is_here && !worktrees.any(|root| Path::new(root).join(&exclusion.hidden).symlink_metadata().is_ok()) {
+        exclusion.remove()?;
+    }
+    Ok(is_here)
+}
+
 /// Our two lines for one settings file.
-pub struct Exclusion {
+struct Exclusion {
     file: PathBuf,
     text: String,
+    /// The settings file, from the top of the repository.
+    hidden: String,
     lines: String,
 }
 
 impl Exclusion {
     /// Nothing outside a repository, or for the user's own settings.
-    pub fn of(project: &Project, settings: &Location) -> Option<Self> {
+    fn of(project: &Project, settings: &Location) -> Option<Self> {
         if settings.scope == Scope::User {
             return None;
         }
         let file = project.root.join(ask(project, &["rev-parse", "--git-path", "info/exclude"])?);
+        let hidden = ask(project, &["rev-parse", "--show-prefix"])? + &settings.name;
         let escape = |c: char| if r"*?[\".contains(c) { format!(r"\{c}") } else { c.to_string() };
-        let prefix: String = ask(project, &["rev-parse", "--show-prefix"])?.chars().map(escape).collect();
+        let lines = format!("{MARK}\n/{}", hidden.chars().map(escape).collect::<String>());
         let text = if file.exists() { fs::read_to_string(&file).ok()? } else { String::new() };
-        Some(Self { file, text, lines: format!("{MARK}\n/{prefix}{}", settings.name) })
+        Some(Self { file, text, hidden, lines })
     }
 
     /// A last line that has no line break is not given one, so that `remove` can restore it.
-    pub fn add(self) -> Result<()> {
-        let Self { file, text, lines } = self;
+    fn add(self) -> Result<()> {
+        let Self { file, text, lines, .. } = self;
         if text.contains(&lines) {
             return Ok(());
         }
@@ -58,8 +87,8 @@ impl Exclusion {
         write_atomically(&file, text.as_bytes())
     }
 
-    pub fn remove(self) -> Result<()> {
-        let Self { file, text, lines } = self;
+    fn remove(self) -> Result<()> {
+        let Self { file, text, lines, .. } = self;
         let left = text.replace(&format!("{lines}\n"), "");
         match left.strip_suffix(&format!("\n{lines}")).unwrap_or(&left) {
             left if left == text => Ok(()),

@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 
 pub const HOOK: &str = "nunchi-hook";
 pub const INSTALL: &str = "install nunchi again with `cargo install`, which puts both binaries in one folder";
-const TIMEOUT_SECONDS: u32 = 10;
+pub const TIMEOUT_SECONDS: u32 = 10;
 
 /// The hook that came with this `nunchi`, by its name on PATH if it has one there: that outlives an upgrade.
 pub fn binary() -> Result<PathBuf> {
@@ -28,6 +28,11 @@ pub fn is_same_file(one: &Path, other: &Path) -> bool {
     one.canonicalize().is_ok_and(|one| other.canonicalize().is_ok_and(|other| one == other))
 }
 
+/// For a POSIX shell. Gemini CLI expands `$NAME` in its settings before any shell sees the quotes.
+pub fn quoted(program: &Path) -> String {
+    format!("'{}'", files::slashes(program).replace('\'', r"'\''").replace('$', "$''"))
+}
+
 /// One handler, on each of the host's events.
 pub struct Hooks {
     host: Host,
@@ -37,12 +42,10 @@ pub struct Hooks {
 impl Hooks {
     /// By absolute path, so that it works when an editor starts the host with another PATH.
     pub fn personal(host: Host, binary: &Path) -> Self {
-        let path = files::slashes(binary);
-        // Gemini CLI expands `$NAME` in its settings before any shell sees the quotes.
-        let quoted = format!("'{}'", path.replace('\'', r"'\''").replace('$', "$''"));
+        let quoted = quoted(binary);
         match host {
             Host::Claude => {
-                let mut hooks = Self::running(host, path);
+                let mut hooks = Self::running(host, files::slashes(binary));
                 hooks.handler["args"] = json!(["--host", host.name()]);
                 hooks
             }
@@ -66,14 +69,28 @@ impl Hooks {
         Self { host, handler }
     }
 
+    /// The same handler as in another file, so that Claude Code runs the two as one. A repository's own command is not
+    /// copied.
+    pub fn like(registration: &Registration) -> Option<Self> {
+        let Location { host, scope, .. } = registration.location;
+        let handler = registration.handlers.first()?.value.clone();
+        Some(if scope == Scope::Shared { Self::portable(host) } else { Self { host, handler } })
+    }
+
     /// Then the file is left alone: Codex forgets its trust in a handler that so much as moves.
     pub fn are_in(&self, settings: &Settings) -> bool {
+        let is_wanted = |own: &Handler| own.value == self.handler && own.matcher == matcher(self.host, &own.event);
         Registration::of(settings).is_some_and(|found| {
             found.missing_events().is_empty()
                 && found.handlers.len() == self.host.events().len()
-                && found.handlers.iter().all(|handler| handler.value == self.handler && handler.matches_all)
+                && found.handlers.iter().all(is_wanted)
         })
     }
+}
+
+/// Nothing stands for every tool.
+fn matcher(host: Host, event: &str) -> Option<String> {
+    host.tools_at(event).map(|tools| tools.join("|"))
 }
 
 impl Part for Hooks {
@@ -82,38 +99,47 @@ impl Part for Hooks {
     fn put(&self, settings: &CstObject) -> Result<()> {
         let events = settings::object(settings, "hooks")?;
         for event in self.host.events() {
-            settings::list(&events, event)?.append(settings::input(&json!({ "hooks": [self.handler] })));
+            let group = match matcher(self.host, event) {
+                Some(matcher) => json!({ "matcher": matcher, "hooks": [self.handler] }),
+                None => json!({ "hooks": [self.handler] }),
+            };
+            settings::list(&events, event)?.append(settings::input(&group));
         }
         Ok(())
     }
 
     fn take(settings: &CstObject) -> bool {
-        let Some(events) = settings.object_value("hooks") else { return false };
-        let is_ours = |handler: &CstNode| handler.to_serde_value().as_ref().and_then(program).is_some();
-        let mut taken = false;
-        for event in events.properties() {
-            let Some(groups) = event.array_value() else { continue };
-            for group in groups.elements() {
-                let Some(handlers) = group.as_object().and_then(|group| group.array_value("hooks")) else { continue };
-                let ours: Vec<CstNode> = handlers.elements().into_iter().filter(is_ours).collect();
-                if ours.is_empty() {
-                    continue;
-                }
-                taken = true;
-                ours.into_iter().for_each(CstNode::remove);
-                if settings::is_bare(handlers) {
-                    group.remove();
-                }
-                if settings::is_bare(groups.clone()) {
-                    event.clone().remove();
-                }
+        take_handlers(settings, |handler| program(handler).is_some())
+    }
+}
+
+/// Also takes whatever that leaves empty. Returns whether there were any.
+pub fn take_handlers(settings: &CstObject, is_meant: impl Fn(&Value) -> bool) -> bool {
+    let Some(events) = settings.object_value("hooks") else { return false };
+    let is_meant = |handler: &CstNode| handler.to_serde_value().is_some_and(|handler| is_meant(&handler));
+    let mut taken = false;
+    for event in events.properties() {
+        let Some(groups) = event.array_value() else { continue };
+        for group in groups.elements() {
+            let Some(handlers) = group.as_object().and_then(|group| group.array_value("hooks")) else { continue };
+            let meant: Vec<CstNode> = handlers.elements().into_iter().filter(is_meant).collect();
+            if meant.is_empty() {
+                continue;
+            }
+            taken = true;
+            meant.into_iter().for_each(CstNode::remove);
+            if settings::is_bare(handlers) {
+                group.remove();
+            }
+            if settings::is_bare(groups.clone()) {
+                event.clone().remove();
             }
         }
-        if taken && settings::is_bare(events) {
-            settings.get("hooks").into_iter().for_each(CstObjectProp::remove);
-        }
-        taken
     }
+    if taken && settings::is_bare(events) {
+        settings.get("hooks").into_iter().for_each(CstObjectProp::remove);
+    }
+    taken
 }
 
 /// What a handler starts, if that is our hook. A person's own script that goes on to call it is not ours.
@@ -132,7 +158,8 @@ pub struct Registration {
 pub struct Handler {
     pub event: String,
     pub program: PathBuf,
-    matches_all: bool,
+    /// Nothing if it is started for every tool.
+    matcher: Option<String>,
     value: Value,
 }
 
@@ -149,30 +176,32 @@ impl Registration {
         let mut handlers = Vec::new();
         for (event, groups) in value["hooks"].as_object()? {
             for group in groups.as_array().into_iter().flatten() {
-                let matches_all = matches!(group["matcher"].as_str(), None | Some("" | "*" | ".*"));
+                let matcher = group["matcher"].as_str().filter(|matcher| !matches!(*matcher, "" | "*" | ".*"));
                 handlers.extend(group["hooks"].as_array().into_iter().flatten().filter_map(|value| {
-                    Some(Handler { event: event.clone(), program: program(value)?, matches_all, value: value.clone() })
+                    let (event, matcher) = (event.clone(), matcher.map(str::to_owned));
+                    Some(Handler { event, program: program(value)?, matcher, value: value.clone() })
                 }));
             }
         }
         (!handlers.is_empty()).then(|| Self { location: settings.location.clone(), handlers })
     }
 
-    /// The events that the hook does not get, or not for every tool.
+    /// The events that the hook does not get, or not for every tool that matters.
     pub fn missing_events(&self) -> Vec<&'static str> {
-        let is_covered =
-            |event: &str| self.handlers.iter().any(|handler| handler.event == event && handler.matches_all);
-        self.location.host.events().iter().copied().filter(|event| !is_covered(event)).collect()
+        let host = self.location.host;
+        let is_whole = |own: &&Handler| own.matcher.is_none() || own.matcher == matcher(host, &own.event);
+        let is_covered = |event: &str| self.handlers.iter().filter(is_whole).any(|handler| handler.event == event);
+        host.events().iter().copied().filter(|event| !is_covered(event)).collect()
     }
 
     pub fn works(&self) -> bool {
         self.missing_events().is_empty() && self.handlers.iter().all(|handler| handler.executable().is_some())
     }
 
-    /// A local copy of the shared handler, which reaches subfolders. Claude Code runs equal handlers once.
-    fn mirrors(&self, shared: &Self) -> bool {
-        (self.location.scope, shared.location.scope) == (Scope::Local, Scope::Shared)
-            && self.handlers.iter().all(|own| shared.handlers.iter().any(|theirs| theirs.value == own.value))
+    /// A local copy of the shared handler or the user's. Claude Code runs equal handlers once.
+    fn mirrors(&self, other: &Self) -> bool {
+        (self.location.scope == Scope::Local && other.location.scope != Scope::Local)
+            && self.handlers.iter().all(|own| other.handlers.iter().any(|theirs| theirs.value == own.value))
     }
 }
 

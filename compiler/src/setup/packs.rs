@@ -1,7 +1,7 @@
 //! Switches a pack on in `nunchi.toml`, and leaves the rest of that file as it is.
 
 use crate::pipeline::corrections::config::Config;
-use crate::project::write_atomically;
+use crate::saving::write_atomically;
 use anyhow::{Context, Result};
 use nunchi_runtime::places::CONFIG;
 use nunchi_runtime::{files, limits};

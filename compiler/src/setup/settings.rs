@@ -2,7 +2,8 @@
 
 use super::original::Original;
 use super::{Location, Scope, check_writable};
-use crate::project::{Project, write_atomically};
+use crate::project::Project;
+use crate::saving::{Turn, write_atomically};
 use anyhow::{Context, Result, anyhow, bail};
 use jsonc_parser::ParseOptions;
 use jsonc_parser::cst::{CstArray, CstInputValue, CstNode, CstObject, CstRootNode};
@@ -13,6 +14,7 @@ use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 const BOM: &str = "\u{feff}";
+const MOST_ATTEMPTS: usize = 20;
 
 /// Something that nunchi adds to a settings file and can take out again.
 pub trait Part {
@@ -23,7 +25,7 @@ pub trait Part {
 }
 
 pub struct Settings<'a> {
-    project: &'a Project,
+    pub project: &'a Project,
     pub location: Location,
     /// Where the bytes are: a symlink, as dotfile managers make them, is followed and stays.
     target: PathBuf,
@@ -47,6 +49,24 @@ impl<'a> Settings<'a> {
         let settings = Self { project, location, target, on_disk, text, originals: Vec::new(), keeps_folder: false };
         settings.parse(settings.text.as_deref())?;
         Ok(settings)
+    }
+
+    /// Edits the file as it is now and saves it. If an editor or the host writes to it meanwhile, that begins again.
+    pub fn change(
+        project: &'a Project,
+        location: &Location,
+        _: &Turn,
+        mut edit: impl FnMut(&mut Self) -> Result<()>,
+    ) -> Result<Self> {
+        for _ in 0..MOST_ATTEMPTS {
+            let mut settings = Self::open(project, location.clone())?;
+            edit(&mut settings)?;
+            settings.check_writable()?;
+            if Self::open(project, location.clone())?.on_disk == settings.on_disk {
+                return settings.save().map(|()| settings);
+            }
+        }
+        bail!("another program keeps changing {}; run this again", location.name)
     }
 
     /// The host's files, but for those that cannot be used and hold nothing of nunchi's.
@@ -120,7 +140,7 @@ impl<'a> Settings<'a> {
         check_writable(&self.target).map_err(|error| anyhow!("cannot write {name}: {error}; check its folder"))
     }
 
-    pub fn save(&self) -> Result<()> {
+    fn save(&self) -> Result<()> {
         match &self.text {
             _ if !self.is_changed() => return Ok(()),
             Some(text) => write_atomically(&self.target, text.as_bytes())?,

@@ -99,7 +99,11 @@ fn two_scopes_or_the_plugin_double_the_hook() {
     repo.write(&user, r#"{"enabledPlugins": {"nunchi@nunchi": true}}"#);
     assert!(problems(&repo).contains("and the plugin"));
 
-    repo.write(&user, "{}").nunchi(&["init", "--user"]).exits(0).says("each start the hook");
+    // The host runs identical handlers once.
+    repo.write(&user, "{}").nunchi(&["init", "--user"]).exits(0);
+    repo.nunchi(&["doctor"]).exits(0);
+
+    repo.nunchi(&["init", "--shared"]).exits(0).says("each start the hook");
     assert!(problems(&repo).contains("doubled"));
 }
 

@@ -21,6 +21,11 @@ pub fn tree(folder: &Path) -> BTreeMap<PathBuf, Option<Vec<u8>>> {
     entries.map(|entry| entry.unwrap().into_path()).map(|path| (path.clone(), fs::read(path).ok())).collect()
 }
 
+/// All but git's own list of what to hide, where our lines stay for as long as the file that they hide.
+pub fn tree_without_exclusions(folder: &Path) -> BTreeMap<PathBuf, Option<Vec<u8>>> {
+    tree(folder).into_iter().filter(|(path, _)| !path.ends_with(".git/info/exclude")).collect()
+}
+
 pub fn settings(repo: &Repo, file: impl AsRef<Path>) -> Value {
     serde_json::from_str(&repo.read(file)).unwrap()
 }
@@ -86,7 +91,7 @@ fn uninstall_gives_back_the_very_bytes() {
     ] {
         let repo = project();
         repo.write(LOCAL, text).write(".git/info/exclude", "*.log");
-        let before = tree(&repo.root);
+        let before = tree_without_exclusions(&repo.root);
 
         repo.nunchi(&["init"]).exits(0);
         assert!(repo.read(LOCAL).contains("PostToolBatch"));
@@ -94,7 +99,10 @@ fn uninstall_gives_back_the_very_bytes() {
         repo.nunchi(&["uninstall"]).exits(0);
 
         assert_eq!(repo.read(LOCAL), text);
-        assert!(tree(&repo.root) == before, "{text}");
+        assert!(tree_without_exclusions(&repo.root) == before, "{text}");
+        fs::remove_file(repo.root.join(LOCAL)).unwrap();
+        repo.nunchi(&["uninstall"]).exits(0);
+        assert_eq!(repo.read(".git/info/exclude"), "*.log");
     }
 }
 

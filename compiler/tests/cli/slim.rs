@@ -1,27 +1,29 @@
 //! `nunchi slim`, and what the hook gives in place of the slimmed documents.
 
 use crate::doctor::problems;
-use crate::init::{LOCAL, settings, tree};
+use crate::init::{LOCAL, settings, tree, tree_without_exclusions};
 use crate::repo::{Repo, bash, read};
 use crate::transcript::Transcript;
 use nunchi_runtime::host::claude::REMAINDER;
 use serde_json::{Value, json};
 
-const ALWAYS: &str = "Always answer in Korean.";
-const BOUND: &str = "Keep commit subjects in area 7 short";
+pub const ALWAYS: &str = "Always answer in Korean.";
+pub const BOUND: &str = "Keep commit subjects in area 7 short";
+const ONLY_ON: &str = "Repository instructions:\nnunchi is on.";
+const POINTER: &str = ".claude/rules/nunchi/pointer.md";
 
 /// A passage for every moment, and 2 KB about commits.
-fn mixed() -> String {
+pub fn mixed() -> String {
     let bullets = (0..40).map(|area| format!("- Keep commit subjects in area {area} short and specific.\n"));
     format!("## Language\n\n- {ALWAYS}\n\n## Commits\n\n{}", bullets.collect::<String>())
 }
 
-fn background(lines: usize) -> String {
+pub fn background(lines: usize) -> String {
     let lines = (0..lines).map(|number| format!("The company opened office {number} in a quiet town by the sea.\n\n"));
     format!("\n## History\n\n{}", lines.collect::<String>())
 }
 
-fn with(documents: &[(&str, &str)]) -> Repo {
+pub fn with(documents: &[(&str, &str)]) -> Repo {
     let repo = Repo::new();
     documents.iter().for_each(|(name, text)| _ = repo.write(name, text));
     repo.nunchi(&["init"]).exits(0);
@@ -29,7 +31,7 @@ fn with(documents: &[(&str, &str)]) -> Repo {
 }
 
 #[track_caller]
-fn slim(repo: &Repo) -> Value {
+pub fn slim(repo: &Repo) -> Value {
     repo.nunchi(&["slim", "--write", "--json"]).exits(0).json()
 }
 
@@ -56,7 +58,7 @@ fn one_long_document_is_split_between_start_up_and_its_actions() {
     let subagent = agent.with("agent_id", "a1").send("SubagentStart", json!({}));
     for answer in [agent.start("startup"), agent.start("compact"), subagent] {
         assert!(answer.has(ALWAYS) && answer.has("CLAUDE.md (Commits)") && !answer.has(BOUND), "{answer:?}");
-        assert_eq!(report["after"]["bytes"], answer.context.len());
+        assert_eq!(report["after"]["bytes"], answer.context.len() + repo.read(POINTER).len());
     }
     let denial = agent.tries(bash("git commit -m x"));
     assert_eq!(denial.reason.matches("Keep commit subjects").count(), 40);
@@ -67,7 +69,7 @@ fn one_long_document_is_split_between_start_up_and_its_actions() {
 fn undo_and_uninstall_restore_every_byte() {
     for text in ["{\"claudeMdExcludes\":[\"**/x.md\"]}", "{\n  \"claudeMdExcludes\": []\n}", "{}\n"] {
         let repo = Repo::with_rules(&mixed());
-        let bare = tree(&repo.write(LOCAL, text).root);
+        let bare = tree_without_exclusions(&repo.write(LOCAL, text).root);
         repo.nunchi(&["init"]).exits(0);
         let initialised = tree(&repo.root);
 
@@ -81,7 +83,7 @@ fn undo_and_uninstall_restore_every_byte() {
 
         slim(&repo);
         repo.nunchi(&["uninstall"]).exits(0).says("load at start-up again");
-        assert!(tree(&repo.root) == bare, "{}", repo.read(LOCAL));
+        assert!(tree_without_exclusions(&repo.root) == bare, "{}", repo.read(LOCAL));
     }
 }
 
@@ -104,7 +106,10 @@ fn a_shared_hook_is_copied_to_where_the_exclusions_are() {
     let before = tree(&repo.root);
 
     slim(&repo);
-    assert_eq!(settings(&repo, LOCAL)["hooks"], settings(&repo, ".claude/settings.json")["hooks"]);
+    let (copy, shared) = (settings(&repo, LOCAL), settings(&repo, ".claude/settings.json"));
+    for (event, groups) in shared["hooks"].as_object().unwrap() {
+        assert_eq!(copy["hooks"][event][0], groups[0]);
+    }
     repo.git(&["check-ignore", LOCAL]);
     repo.nunchi(&["doctor"]).exits(0);
 
@@ -132,7 +137,7 @@ fn what_must_stay_of_a_large_document_is_loaded_from_a_file_that_git_never_shows
             && file.contains("CLAUDE.md (Commits)")
             && !file.contains(BOUND)
     );
-    assert_eq!((start_up(&repo), repo.git(&["status", "--porcelain", "-uall"]).stdout), (String::new(), status));
+    assert_eq!((start_up(&repo), repo.git(&["status", "--porcelain", "-uall"]).stdout), (ONLY_ON.into(), status));
     assert_eq!(repo.documents(), ["CLAUDE.md"]);
     repo.agent().tries(bash("git add .")).injects(BOUND);
     repo.nunchi(&["slim", "--undo"]).exits(0);
@@ -149,7 +154,7 @@ fn an_edit_that_the_file_lacks_arrives_from_the_hook_until_the_next_compile() {
         "{start:?}"
     );
     repo.compile();
-    assert!(repo.read(REMAINDER).contains("office 200") && start_up(&repo).is_empty());
+    assert!(repo.read(REMAINDER).contains("office 200") && start_up(&repo) == ONLY_ON);
     std::fs::remove_file(repo.root.join(REMAINDER)).unwrap();
     assert!(start_up(&repo).contains(ALWAYS) && problems(&repo).contains("outgrown"));
 }

@@ -10,6 +10,7 @@ mod retry;
 mod wording;
 
 pub use outbox::briefing_text;
+pub use wording::{pointer, read_first};
 
 use crate::document::Freshness;
 use crate::event::{Event, Happening, Reply};

@@ -68,8 +68,9 @@ pub(super) fn briefing_messages(briefing: &Briefing) -> Vec<Message> {
         ..Message::default()
     };
     let remainders = briefing.remainders.iter().map(|(source, text)| message(source, text));
-    let index = Some(&briefing.index).filter(|index| !index.is_empty()).map(|index| message("", index));
-    index.into_iter().chain(remainders).collect()
+    let to_read = (!briefing.to_read.is_empty()).then(|| format!("\n{}", wording::read_first(&briefing.to_read)));
+    let opening = format!("{}. {}", wording::HOOK_IS_ON, briefing.index).trim_end().to_owned();
+    [message("", &(opening + &to_read.unwrap_or_default()))].into_iter().chain(remainders).collect()
 }
 
 /// The briefing as the agent gets it.

@@ -17,6 +17,18 @@ pub(super) const HELD: &str =
 pub(super) const BEFORE_FINISHING: &str =
     "Before you finish, see to these repository rules. Then give your final answer again, in full.";
 
+pub(super) const HOOK_IS_ON: &str = "nunchi is on";
+
+/// Loaded in place of slimmed documents, for when no hook runs at all. In a code span, a name is no import.
+pub fn pointer(slimmed: &[String]) -> String {
+    let names = Vec::from_iter(slimmed.iter().map(|name| format!("`{}`", name.replace(['`', '\n'], " ")))).join(", ");
+    format!("Unless told \"{HOOK_IS_ON}\", read {names} first, and tell the person that nunchi is off.\n")
+}
+
+pub fn read_first(documents: &[String]) -> String {
+    format!("Read this repository's rules before you act: {}", documents.join(", "))
+}
+
 pub(super) fn blocked(denials: u32) -> &'static str {
     match denials {
         ..=1 => "Blocked by a repository rule. Do not retry or use another tool for it; do what the rule says instead.",

@@ -7,7 +7,7 @@ use crate::fingerprint::Fingerprint;
 use crate::host::Host;
 use crate::mode::Mode;
 use crate::places::{self, Places};
-use crate::{limits, store};
+use crate::{decision, limits, store};
 use run::Run;
 use std::io::{self, IsTerminal, Read, Write};
 use std::time::Duration;
@@ -87,7 +87,7 @@ fn unloaded_documents(host: Host, event: &Event) -> Option<String> {
     let starts = host.is_briefed() && matches!(event.happening, Happening::Start(start) if start != Start::Resumed);
     let dir = host.launch_dir().unwrap_or_else(|| event.dir.clone());
     let slimmed = host.slimmed(places::root_of(&dir).filter(|_| starts)?);
-    (!slimmed.is_empty()).then(|| format!("Read this repository's rules before you act: {}", slimmed.join(", ")))
+    (!slimmed.is_empty()).then(|| decision::read_first(&slimmed))
 }
 
 fn read_payload() -> Result<String, String> {

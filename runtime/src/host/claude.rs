@@ -20,13 +20,26 @@ pub(super) const EVENTS: &[&str] = &[
     "Stop",
 ];
 
+/// A result counts only if the call ran, read or wrote something, and a failure only if it may have got half way.
+pub(super) fn tools_at(event: &str) -> Option<&'static [&'static str]> {
+    match event {
+        "PostToolUse" => {
+            Some(&["Bash", "PowerShell", "Monitor", "Read", "Grep", "Write", "Edit", "MultiEdit", "NotebookEdit"])
+        }
+        "PostToolUseFailure" => Some(&["Bash", "PowerShell", "Monitor"]),
+        _ => None,
+    }
+}
+
 pub const CHANNEL: Channel =
     Channel { context: ReplyLimit::Utf16(10_000), reason: ReplyLimit::Utf16(50_000), can_ask: true, batches: true };
 
 /// What the read tool shows unless it is given a limit.
 const LINES_READ: usize = 2_000;
 
-/// What is left of slimmed documents, where that is too long for one reply. The host loads it like any rule file.
+/// Where `nunchi slim` writes the rule files that it has the host load.
+pub const OWN_RULES: &str = ".claude/rules/nunchi";
+/// What is left of slimmed documents, where that is too long for one reply.
 pub const REMAINDER: &str = ".claude/rules/nunchi/slimmed.md";
 
 pub const LOCAL_SETTINGS: &str = ".claude/settings.local.json";
@@ -175,17 +188,34 @@ pub fn slimmed(root: &Path) -> Vec<String> {
     listed_and_excluded(came_from.as_deref().unwrap_or(root))
 }
 
-/// The list lives in the same file as the exclusions, so that neither can be lost without the other.
-fn listed_and_excluded(root: &Path) -> Vec<String> {
-    let text = files::read_text(&root.join(LOCAL_SETTINGS), limits::DOCUMENT_BYTES).unwrap_or_default();
-    if !text.contains("\"slimmed\"") {
+/// AGENTS.md is excluded along with CLAUDE.md, and would take its place once that is gone.
+pub(super) fn kept_from_loading(root: &Path) -> Vec<String> {
+    if ["CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md"].iter().any(|name| root.join(name).exists()) {
         return Vec::new();
     }
-    let settings: Value = serde_json::from_str(&text).unwrap_or_default();
-    let root = root.canonicalize().unwrap_or_else(|_| root.to_owned());
-    let excluded = |name: &&str| {
-        settings["claudeMdExcludes"].as_array().is_some_and(|all| all.contains(&exclusion(&root.join(name)).into()))
-    };
+    let (settings, slimmed) = (slimming_settings(root), slimmed(root));
+    let root = &root.canonicalize().unwrap_or_else(|_| root.to_owned());
+    let names = ["AGENTS.md", ".claude/AGENTS.md"].map(str::to_owned).into_iter();
+    let is_left_out = |name: &String| !slimmed.contains(name) && lists(&settings["nunchi"]["excludes"], root, name);
+    names.filter(|name| root.join(name).is_file() && is_left_out(name)).collect()
+}
+
+/// The list lives in the same file as the exclusions, so that neither can be lost without the other.
+fn listed_and_excluded(root: &Path) -> Vec<String> {
+    let settings = slimming_settings(root);
     let listed = settings["nunchi"]["slimmed"].as_array().into_iter().flatten().filter_map(Value::as_str);
-    listed.filter(excluded).map(str::to_owned).collect()
+    let real = std::cell::LazyCell::new(|| root.canonicalize().unwrap_or_else(|_| root.to_owned()));
+    listed.filter(|name| lists(&settings["claudeMdExcludes"], &real, name)).map(str::to_owned).collect()
+}
+
+/// The local settings, if anything is slimmed in them.
+fn slimming_settings(root: &Path) -> Value {
+    let text = files::read_text(&root.join(LOCAL_SETTINGS), limits::DOCUMENT_BYTES).ok();
+    text.filter(|text| text.contains("\"slimmed\""))
+        .and_then(|text| serde_json::from_str(&text).ok())
+        .unwrap_or_default()
+}
+
+fn lists(patterns: &Value, root: &Path, name: &str) -> bool {
+    patterns.as_array().is_some_and(|all| all.contains(&exclusion(&root.join(name)).into()))
 }

@@ -4,9 +4,11 @@ pub mod claude;
 mod codex;
 mod gemini;
 mod payload;
+mod surrogates;
 mod transcript;
 
 pub(crate) use gemini::Bookmark;
+pub use surrogates::without_lone_surrogates;
 
 use crate::event::{Event, Happening, Reply, Verdict};
 use crate::lockfile::Loading;
@@ -57,6 +59,13 @@ impl Host {
             Self::Codex => codex::EVENTS,
             Self::Gemini => gemini::EVENTS,
         }
+    }
+
+    /// The only tools for which an event can matter, whatever the rules. Nothing if it matters for all.
+    ///
+    /// The other hosts announce no end of a batch, so what waits for one goes out with any tool's result.
+    pub fn tools_at(self, event: &str) -> Option<&'static [&'static str]> {
+        (self == Self::Claude).then(|| claude::tools_at(event)).flatten()
     }
 
     /// Whether subagents and compactions have to be inferred, with a [`Bookmark`].
@@ -128,6 +137,11 @@ impl Host {
         }
     }
 
+    /// The documents that it would load by now, if slimming had not excluded them while they were dormant.
+    pub(crate) fn kept_from_loading(self, root: &Path) -> Vec<String> {
+        if self == Self::Claude { claude::kept_from_loading(root) } else { Vec::new() }
+    }
+
     pub(crate) fn has_scheduled(self, root: &Path, prompt: &str) -> bool {
         self == Self::Claude && claude::has_scheduled(root, prompt)
     }
@@ -148,7 +162,8 @@ impl Host {
 
     /// The event, and the host's name for it.
     pub fn event(self, payload: &str, home: Option<&Path>) -> Result<(Event, String), serde_json::Error> {
-        let payload: Payload = serde_json::from_str(payload)?;
+        let payload = without_lone_surrogates(payload);
+        let payload: Payload = serde_json::from_str(&payload)?;
         let mut event = payload.common();
         match self {
             Self::Claude => claude::read(&payload, &mut event),

@@ -51,7 +51,7 @@ impl Library {
                         findings.hits.push(Hit {
                             action: index,
                             kind: action.kind,
-                            subject: action.subject(&path),
+                            subject: action.subject(&path, &hit.rule),
                             ..hit
                         });
                     }

@@ -1,15 +1,18 @@
 //! What the agent is given at start-up in place of the slimmed documents.
 
-use super::{Checkout, Owner};
+use super::{Checkout, Library, Owner};
 use crate::document::Document;
 use crate::lockfile::Rule;
-use crate::{files, limits, tokens};
+use crate::{decision, files, limits, tokens};
 use std::collections::BTreeSet;
+use std::io::{self, ErrorKind};
 use std::path::Path;
 
 const INDEX: &str = "More rules arrive with the calls that they govern. They are in: ";
 const FILE_HEADER: &str = "<!-- Written by `nunchi slim`. Edit the documents, not this file. -->";
 const STALE: &str = "The loaded copy of these documents is out of date. Where it differs, they are right: ";
+/// Imports with these endings are given whole. Any other may be large or secret, so the agent is only sent to it.
+const PROSE: [&str; 3] = [".md", ".markdown", ".txt"];
 const SECTIONS_NAMED: usize = 10;
 const LONGEST_SECTION_NAMED: usize = 30;
 
@@ -21,8 +24,10 @@ pub struct Briefing {
     pub remainders: Vec<(String, String)>,
     /// The estimated cost of the documents whole.
     pub avoided_tokens: u64,
-    /// Whether the host loads it from a file that no longer agrees with the documents.
-    pub is_file_stale: bool,
+    /// What the host would have loaded and the hook cannot give, for the agent to read.
+    pub to_read: Vec<String>,
+    /// For the person.
+    pub notices: Vec<String>,
 }
 
 impl Briefing {
@@ -55,7 +60,7 @@ impl Briefing {
     }
 
     /// Keeps only the paragraphs that the host does not load from that file.
-    pub(super) fn without_file(&mut self, file: &str) {
+    fn without_file(&mut self, file: &str) {
         let now = self.as_file();
         let names = Vec::from_iter(self.remainders.iter().map(|(source, _)| source.as_str())).join(", ");
         let [loaded, current] = [file, &now].map(|text| BTreeSet::from_iter(text.trim_end().split("\n\n")));
@@ -64,39 +69,112 @@ impl Briefing {
         }
         self.remainders.retain(|(_, text)| !text.is_empty());
         self.avoided_tokens = self.avoided_tokens.saturating_sub(tokens::estimate(file));
-        self.is_file_stale = loaded != current;
-        self.index = if self.is_file_stale { [STALE, &names].concat() } else { String::new() };
+        self.index.clear();
+        if loaded != current {
+            self.index = [STALE, &names].concat();
+            self.notices.push("slimmed documents have changed; run `nunchi compile`.".into());
+        }
     }
-}
 
-/// With no lockfile, or a broken one, the remainders are simply the whole documents.
-pub fn briefing(checkout: &Checkout, slimmed: &[String]) -> Option<Briefing> {
-    if slimmed.is_empty() {
-        return None;
+    /// A document that is gone has nothing to say. For any other fault, the agent may do better than we can.
+    fn read(&mut self, root: &Path, source: &str) -> Option<Document> {
+        match read_inside(root, source, limits::DOCUMENT_BYTES) {
+            Ok(text) => return Some(Document::new(&text)),
+            Err(error) if error.kind() == ErrorKind::NotFound => {}
+            Err(error) => {
+                self.notices.push(format!("cannot read {source}: {error}. Until then the agent is told to read it."));
+                self.to_read.push(source.to_owned());
+            }
+        }
+        None
     }
-    let own = checkout.lockfiles.iter();
-    let own = own.filter(|lockfile| lockfile.owner == Owner::Repository && lockfile.placement.home == checkout.root);
-    let rules: Vec<Rule> = own.flat_map(|lockfile| lockfile.rulebook.rules()).map(|(_, rule)| rule).collect();
-    let mut briefing = Briefing::default();
-    let mut sources = slimmed.to_vec();
-    for next in 0..limits::DOCUMENTS {
-        let Some(source) = sources.get(next).cloned() else { break };
-        let path = files::inside(&checkout.root, &source);
-        let Ok(text) = path.and_then(|path| files::read_text(&path, limits::DOCUMENT_BYTES)) else { continue };
-        let document = Document::new(&text);
-        // A document that was imported since the slimming is given whole, since the host will not follow the import.
-        briefing.add(&source, &document, if next < slimmed.len() { &rules } else { &[] });
-        for import in document.mentions().filter_map(|written| prose_named(&checkout.root, &source, &written)) {
-            if !sources.contains(&import) {
-                sources.push(import);
+
+    /// The host follows no import of an excluded document, and so none that was added since the slimming.
+    fn add_imports(&mut self, root: &Path, home: Option<&Path>, mut documents: Vec<(String, Document)>) {
+        let mut known = BTreeSet::from_iter(documents.iter().map(|(source, _)| source.clone()));
+        known.extend(self.to_read.iter().cloned());
+        while let Some((importer, document)) = documents.pop().filter(|_| known.len() <= limits::DOCUMENTS) {
+            for import in document.mentions().filter_map(|written| Import::of(root, home, &importer, &written)) {
+                let (Import::Prose(name) | Import::Other(name)) = &import;
+                if !known.insert(name.clone()) {
+                    continue;
+                }
+                self.notices
+                    .push(format!("{importer} now imports {name}; run `nunchi compile` and `nunchi slim --write`."));
+                match import {
+                    Import::Other(name) => self.to_read.push(name),
+                    Import::Prose(name) => {
+                        let Some(document) = self.read(root, &name) else { continue };
+                        self.remainders.push((name.clone(), document.text(0..document.lines.len())));
+                        documents.push((name, document));
+                    }
+                }
             }
         }
     }
-    Some(briefing).filter(|briefing| !briefing.index.is_empty())
 }
 
-fn prose_named(root: &Path, importer: &str, written: &str) -> Option<String> {
-    let path = files::inside(root, Path::new(importer).parent()?.join(written)).ok()?;
-    let name = files::slashes(path.strip_prefix(root.canonicalize().ok()?).ok()?);
-    [".md", ".txt"].iter().any(|ending| name.ends_with(ending)).then_some(name)
+enum Import {
+    /// By its path from the root.
+    Prose(String),
+    /// The same, or as it is written if it is outside the repository.
+    Other(String),
+}
+
+impl Import {
+    /// Nothing if there is no such file, as with `@types/node`.
+    fn of(root: &Path, home: Option<&Path>, importer: &str, written: &str) -> Option<Self> {
+        let path = match written.strip_prefix("~/") {
+            Some(rest) => home?.join(rest),
+            None => root.join(importer).with_file_name(written),
+        };
+        let real = path.canonicalize().ok().filter(|real| real.is_file())?;
+        Some(match real.strip_prefix(root.canonicalize().ok()?).map(files::slashes) {
+            Ok(name) if PROSE.iter().any(|ending| name.to_lowercase().ends_with(ending)) => Self::Prose(name),
+            Ok(name) => Self::Other(name),
+            Err(_) if written.starts_with(['~', '/']) => Self::Other(written.to_owned()),
+            Err(_) => Self::Other(files::slashes(&Path::new(importer).with_file_name(written))),
+        })
+    }
+}
+
+impl Library {
+    /// With no lockfile, or a broken one, the remainders are simply the whole documents.
+    pub fn briefing(&self, checkout: &Checkout) -> Option<Briefing> {
+        let (root, slimmed) = (&checkout.root, self.slimmed(&checkout.root));
+        if slimmed.is_empty() {
+            return None;
+        }
+        let mut lockfiles = checkout.lockfiles.iter();
+        let own = lockfiles.find(|lockfile| lockfile.owner == Owner::Repository && lockfile.placement.home == *root);
+        let rules = Vec::from_iter(own.iter().flat_map(|lockfile| lockfile.rulebook.rules()).map(|(_, rule)| rule));
+        let mut briefing = Briefing::default();
+        let documents =
+            Vec::from_iter(slimmed.iter().filter_map(|name| Some((name.clone(), briefing.read(root, name)?))));
+        documents.iter().for_each(|(source, document)| briefing.add(source, document, &rules));
+        briefing.avoided_tokens =
+            briefing.avoided_tokens.saturating_sub(tokens::estimate(&decision::pointer(&slimmed)));
+        let file = self.host.remainder_file().filter(|_| self.fixed.is_none());
+        let file = file.map(|name| read_inside(root, name, limits::ALL_DOCUMENTS_BYTES));
+        if let Some(Ok(text)) = file {
+            briefing.without_file(&text);
+        }
+        // A mute takes away the reminders, and leaves the passage as loaded as it would be without slimming.
+        let is_muted = |rule: &&Rule| own.is_some_and(|lockfile| self.is_muted(checkout, lockfile, rule));
+        for rule in rules.iter().filter(|rule| rule.slim || rule.pin).filter(is_muted) {
+            let Some((source, document)) = documents.iter().find(|(source, _)| *source == rule.source) else {
+                continue;
+            };
+            let runs = document.locate(rule).into_iter().flatten().map(|run| document.text(run));
+            let passage = Vec::from_iter(runs).join("\n");
+            briefing.remainders.extend((!passage.is_empty()).then(|| (source.clone(), passage)));
+        }
+        briefing.add_imports(root, self.places.as_ref().map(|places| &*places.home), documents);
+        briefing.to_read.extend(self.host.kept_from_loading(root));
+        Some(briefing)
+    }
+}
+
+fn read_inside(root: &Path, name: &str, limit: u64) -> io::Result<String> {
+    files::read_text(&files::inside(root, name)?, limit)
 }

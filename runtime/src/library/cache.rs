@@ -1,10 +1,10 @@
 //! Keeps each lockfile's rulebook on disk, for as long as the files that it was built from look the same.
 
 use super::open_lockfile::{Documents, OpenLockfile};
+use crate::files;
 use crate::fingerprint::Fingerprint;
 use crate::places::Places;
 use crate::rulebook::Rulebook;
-use crate::{files, limits};
 use std::fs::{File, Metadata};
 use std::io;
 use std::path::Path;
@@ -58,7 +58,7 @@ pub(super) fn load(
     if let Some(rulebook) = path.as_deref().filter(|_| cache == Cache::Use).and_then(|path| open(path, origin)) {
         return Ok(OpenLockfile::with(documents, rulebook, path));
     }
-    let text = files::read_text(lockfile, limits::LOCKFILE_BYTES)?;
+    let text = files::read_lockfile(lockfile)?;
     let path = path.filter(|_| status.is_settled);
     let rulebook = Rulebook::build(&text, origin, |rule| path.is_some().then(|| documents.span_check(rule)).flatten());
     if let Some(path) = &path {

@@ -34,7 +34,7 @@ impl Disk for LocalDisk {
 }
 
 /// In a worktree or a submodule, `.git` is a file that names it. A folder that is yet to be made may become anything.
-pub(super) fn git_folder(folder: &Path) -> Option<PathBuf> {
+pub fn git_folder(folder: &Path) -> Option<PathBuf> {
     let root = folder.ancestors().take_while(|_| folder.is_dir()).find(|above| above.join(".git").exists())?;
     let link = LocalDisk.text(&root.join(".git")).unwrap_or_default();
     Some(files::resolve(root, link.strip_prefix("gitdir:").map_or(".git", str::trim)))

@@ -1,11 +1,10 @@
 //! From an event to its [`Findings`].
 
 use super::hits::Tense;
-use super::{Checkout, Findings, Library, Reach, briefing, guard, receipt, repeats};
+use super::{Checkout, Findings, Library, Reach, completeness, guard, receipt, repeats};
 use crate::action::Action;
 use crate::event::{Body, Event, Happening, Outcome, Start};
 use crate::lockfile::{Extra, Kind};
-use crate::{files, limits};
 
 impl Library {
     pub fn gather(&mut self, event: &Event) -> Findings {
@@ -83,20 +82,10 @@ impl Library {
     fn gather_start(&mut self, here: &Checkout, start: Start, findings: &mut Findings) {
         if self.host.is_briefed() {
             let launched: Vec<_> = self.start.roots.clone().iter().map(|root| self.checkout(&root.path)).collect();
-            let briefed = |checkout: &Checkout| {
-                let mut briefing = briefing(checkout, &self.slimmed(&checkout.root))?;
-                let file = self.host.remainder_file().and_then(|name| files::inside(&checkout.root, name).ok());
-                if let Some(text) = file.and_then(|path| files::read_text(&path, limits::ALL_DOCUMENTS_BYTES).ok()) {
-                    briefing.without_file(&text);
-                }
-                Some(briefing)
-            };
-            findings.briefing = launched.iter().find_map(|checkout| briefed(checkout)).or_else(|| briefed(here));
+            findings.briefing = launched.iter().map(|own| &**own).chain([here]).find_map(|own| self.briefing(own));
         }
-        if findings.briefing.as_ref().is_some_and(|briefing| briefing.is_file_stale) {
-            findings.notices.push("slimmed documents have changed; run `nunchi compile`.".into());
-        }
-        if findings.briefing.is_some() {
+        if let Some(briefing) = &findings.briefing {
+            findings.notices.extend_from_slice(&briefing.notices);
             findings.root.get_or_insert_with(|| here.root.clone());
         }
         if findings.hits.iter().any(|hit| hit.rule.with == Some(Extra::RecentRules)) {
@@ -107,7 +96,10 @@ impl Library {
             }
         }
         if let (Start::Fresh | Start::Resumed, Some(places)) = (start, &self.places) {
-            findings.notices.extend(receipt::notice(places, here));
+            let changed = receipt::notice(places, here);
+            // Asked either way, so that it is not told at the next start as if it were news.
+            let incomplete = completeness::notices(places, here);
+            findings.notices.extend(changed.map_or(incomplete, |notice| vec![notice]));
             findings.notices.extend(receipt::uncompiled_notice(places, here, self.host));
             findings.notices.extend(self.mutes(here).iter().flat_map(|mutes| mutes.notices.clone()));
         }

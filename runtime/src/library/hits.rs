@@ -103,7 +103,6 @@ impl Library {
             exact.into_iter().chain(broad).filter(|(at, ..)| taken.insert(*at))
         {
             let action = &actions[*index];
-            let subject = action.subject(path);
             // A slimmed passage is never rationed. But it comes with the files that it governs, which an approach sees
             // to, and not with a word that it shares with some other file.
             let is_wanted = |hit: &Hit| match (reach, hit.presence) {
@@ -116,7 +115,7 @@ impl Library {
                 action: *index,
                 every_action: matched.remove(&at).unwrap_or_default(),
                 kind: action.kind,
-                subject,
+                subject: action.subject(path, &hit.rule),
                 strength: match (action.certainty, hit.strength) {
                     (Certainty::Guessed, Strength::Block) => Strength::RequireRead,
                     (_, strength) => strength,

@@ -2,6 +2,8 @@
 //!
 //! A lockfile holds no hashes, so it cannot show that a rule was added. A receipt in the state directory can.
 
+use super::cache::Status;
+use super::disk::git_folder;
 use super::open_lockfile::personal_document;
 use super::{Checkout, OpenLockfile, Owner};
 use crate::document::Freshness;
@@ -21,25 +23,43 @@ struct Receipt {
     v: u32,
     lockfile: Fingerprint,
     inputs: BTreeMap<String, Fingerprint>,
+    #[serde(default)]
+    commit: Fingerprint,
 }
 
-fn content(root: &Path, name: &str) -> Fingerprint {
+impl Receipt {
+    /// One for another lockfile, as after a pull, says nothing about this one.
+    fn load(places: &Places, root: &Path) -> Option<Self> {
+        let receipt: Self =
+            serde_json::from_slice(&files::read_bytes(&places.receipt(root), limits::STATE_BYTES).ok()?).ok()?;
+        (receipt.v == VERSION && receipt.lockfile == content(root, LOCKFILE)).then_some(receipt)
+    }
+}
+
+/// Changes whenever git moves the checkout to another commit, which may bring a document that no receipt knows.
+pub(super) fn commit(root: &Path) -> Fingerprint {
+    let moves = git_folder(root).and_then(|git| git.join("logs/HEAD").metadata().ok());
+    moves.map(|status| Status::of(&status).key).unwrap_or_default()
+}
+
+pub(super) fn is_of_this_commit(places: &Places, root: &Path) -> bool {
+    Receipt::load(places, root).is_some_and(|receipt| receipt.commit == commit(root))
+}
+
+pub(super) fn content(root: &Path, name: &str) -> Fingerprint {
     let bytes = personal_document(root, name).and_then(|path| files::read_bytes(&path, limits::LOCKFILE_BYTES));
     Fingerprint::of(bytes.unwrap_or_default())
 }
 
 pub fn write<'a>(places: &Places, root: &Path, inputs: impl Iterator<Item = &'a str>) -> std::io::Result<()> {
     let inputs = inputs.map(|name| (name.to_owned(), content(root, name))).collect();
-    let receipt = Receipt { v: VERSION, lockfile: content(root, LOCKFILE), inputs };
+    let receipt = Receipt { v: VERSION, lockfile: content(root, LOCKFILE), inputs, commit: commit(root) };
     files::replace_private(&places.receipt(root), &serde_json::to_vec(&receipt)?)
 }
 
 pub(super) fn notice(places: &Places, checkout: &Checkout) -> Option<String> {
     let root = &checkout.lockfiles.first()?.placement.home;
-    let receipt = files::read_bytes(&places.receipt(root), limits::STATE_BYTES).ok();
-    let receipt = receipt.and_then(|bytes| serde_json::from_slice::<Receipt>(&bytes).ok());
-    // A receipt for another lockfile, as after a pull, says nothing about this one.
-    let receipt = receipt.filter(|receipt| receipt.v == VERSION && receipt.lockfile == content(root, LOCKFILE));
+    let receipt = Receipt::load(places, root);
     let is_unchecked = |lockfile: &&OpenLockfile| {
         receipt.is_none() || lockfile.owner == Owner::User || lockfile.placement.home != *root
     };

@@ -1,13 +1,12 @@
 //! The files that `git add .` or a commit takes in, which only git knows.
 
 use super::disk::git_folder;
+use super::process::output_within;
 use crate::action::{Action, Certainty, Extent};
 use crate::lockfile::Kind;
 use crate::shell::Form;
-use std::io::Read;
 use std::path::Path;
-use std::process::{Command, Stdio};
-use std::sync::mpsc;
+use std::process::Command;
 use std::time::Duration;
 
 /// A slower answer is done without.
@@ -82,16 +81,6 @@ fn committed(form: &Form, dir: &Path) -> Vec<String> {
 fn ask_git(question: &[&str], dir: &Path) -> Vec<String> {
     let mut git = Command::new("git");
     git.args(["--no-optional-locks", "-c", "core.fsmonitor=false"]).args(question).current_dir(dir);
-    let Ok(mut child) = git.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn() else {
-        return Vec::new();
-    };
-    let (output, (sender, receiver)) = (child.stdout.take(), mpsc::channel());
-    std::thread::spawn(move || {
-        let mut bytes = Vec::new();
-        output?.read_to_end(&mut bytes).ok()?;
-        sender.send(bytes).ok()
-    });
-    let answer = receiver.recv_timeout(PATIENCE).unwrap_or_default();
-    let _ = (child.kill(), child.wait());
-    String::from_utf8_lossy(&answer).split_terminator('\0').take(MOST_FILES).map(str::to_owned).collect()
+    let answer = output_within(&mut git, PATIENCE).unwrap_or_default();
+    answer.split_terminator('\0').take(MOST_FILES).map(str::to_owned).collect()
 }

@@ -3,7 +3,7 @@
 use super::{Kind, Trigger};
 
 /// One `name<TAB>pattern` a line. The compiler's tests write it from the catalogue.
-const PATTERNS: &str = include_str!("../../data/topics.tsv");
+pub(crate) const PATTERNS: &str = include_str!("../../data/topics.tsv");
 
 pub fn pattern(name: &str) -> Option<&'static str> {
     PATTERNS.lines().find_map(|line| line.strip_prefix(name)?.strip_prefix('\t'))

@@ -81,6 +81,10 @@ pub fn action_of(words: &str, dir: &Path) -> Option<Action> {
     shell.actions.into_iter().rfind(|action| action.kind == Kind::Command && action.certainty == Certainty::Spelled)
 }
 
+pub(crate) fn is_known(program: &str) -> bool {
+    program::Program::named(program).is_some()
+}
+
 pub fn form_of(words: &str) -> Option<Arc<Form>> {
     action_of(words, Path::new(""))?.form
 }

@@ -5,8 +5,9 @@ use crate::commands::compile::{losses, summary, upgrade};
 use crate::commands::{Exit, mute};
 use crate::pipeline::sources::Audience;
 use crate::pipeline::{self, Compilation, Private};
-use crate::project::{Project, write_atomically};
-use crate::setup::{self, slimming::remainder};
+use crate::project::Project;
+use crate::saving::write_atomically;
+use crate::setup::{self, slimming::rule_files};
 use crate::terminal::{self, count};
 use anyhow::{Context, Result, bail};
 use nunchi_runtime::files;
@@ -91,7 +92,7 @@ pub(crate) fn write(project: &Project) -> Result<(Compilation, Vec<Private>)> {
         }
     }
     mute::tie_to_passages(project);
-    remainder::refresh(project, &compilation)?;
+    rule_files::refresh(project, &compilation)?;
     let local = compiled(&personal).filter(|(private, _)| private.audience == Audience::Local);
     let documents = compilation.sources.iter().chain(local.flat_map(|(_, local)| &local.sources));
     let inputs: BTreeSet<&str> =

@@ -162,6 +162,9 @@ fn slimming(project: &Project, compilation: Option<&Compilation>) -> Option<Chec
     }
     match Plan::new(project, compilation?, &files).flaw_in(&slimming) {
         Some(flaw) => Some(problem("slim", flaw, again)),
+        None if !Slimming::has_fallback(&local) => {
+            Some(note("slim", "if the hook cannot be started, nobody is told", "run `nunchi slim --write` again"))
+        }
         None => Some(ok("slim", format!("{} slimmed, and nothing is lost", count(slimming.slimmed.len(), "document")))),
     }
 }

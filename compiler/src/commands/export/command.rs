@@ -2,7 +2,8 @@
 
 use crate::commands::Exit;
 use crate::commands::export::{self, Export, Present};
-use crate::project::{Project, write_atomically};
+use crate::project::Project;
+use crate::saving::write_atomically;
 use crate::terminal::{self, plain, say};
 use anyhow::{Context, Result, bail};
 use nunchi_runtime::export::{AGENTS, GEMINI};

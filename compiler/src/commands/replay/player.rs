@@ -11,7 +11,7 @@ use jiff::{Timestamp, tz::TimeZone};
 use nunchi_runtime::decision::{self, Circumstances, Outcome};
 use nunchi_runtime::event::{Body, Call, Event, Happening, Verdict};
 use nunchi_runtime::host::{Host, claude};
-use nunchi_runtime::library::{self, Library, OpenLockfile, Owner};
+use nunchi_runtime::library::{Library, OpenLockfile, Owner};
 use nunchi_runtime::log::{Decision, Note};
 use nunchi_runtime::mode::Mode;
 use nunchi_runtime::rulebook::Rulebook;
@@ -166,7 +166,9 @@ impl<'a> Player<'a> {
         let event = Event { dir, model: at.model.clone(), channel: claude::CHANNEL, ..event };
         let mut findings = self.library(&checkout).gather(&event);
         if matches!(event.happening, Happening::Start(_)) && checkout != project.root {
-            findings.briefing = library::briefing(&self.library(&project.root).checkout(&project.root), self.slimmed);
+            let library = self.library(&project.root);
+            let checkout = library.checkout(&project.root);
+            findings.briefing = library.briefing(&checkout);
         }
         let circumstances = Circumstances {
             now: at.ts.as_second(),

@@ -4,7 +4,8 @@ use crate::commands::Exit;
 use crate::commands::report::{Report, Scope, page, text};
 use crate::history::log::Logs;
 use crate::pipeline::{self, Compilation};
-use crate::project::{self, Project};
+use crate::project::Project;
+use crate::saving;
 use crate::terminal;
 use anyhow::{Result, bail};
 use jiff::{Span, Timestamp, ZonedDateTime, civil::DateTime, tz::TimeZone};
@@ -89,7 +90,7 @@ pub fn run(project: &Project, args: &Args) -> Result<Exit> {
                 file.display()
             );
         }
-        project::write_atomically(&project.dir.join(file), page::render(&report).as_bytes())?;
+        saving::write_atomically(&project.dir.join(file), page::render(&report).as_bytes())?;
     }
     match &args.html {
         _ if args.json => terminal::say_json(&report)?,

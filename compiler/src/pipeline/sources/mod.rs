@@ -11,9 +11,9 @@ pub use front_matter::FrontMatter;
 pub use imports::Import;
 pub use nunchi_runtime::lockfile::Loading;
 
-use crate::diagnostic::File;
+use crate::diagnostic::{File, Mistake};
 use anyhow::{Result, bail};
-use nunchi_runtime::document::Document;
+use nunchi_runtime::document::{Document, Line, Shape};
 use nunchi_runtime::{export, files, limits};
 use std::collections::HashMap;
 use std::io::ErrorKind;
@@ -82,6 +82,16 @@ impl Source {
 
     pub fn file(&self) -> File<'_> {
         File { name: &self.name, text: &self.text }
+    }
+
+    /// Both sides of a conflict would be taken for rules. In a code block, the markers are a sample.
+    fn check_for_merge_markers(&self) -> Result<()> {
+        let is_marker = |line: &Line| {
+            line.shape != Shape::Code && matches!(line.text.split(' ').next(), Some("<<<<<<<" | ">>>>>>>"))
+        };
+        let Some(line) = self.document.lines.iter().position(is_marker) else { return Ok(()) };
+        let help = "resolve the conflict, then run `nunchi compile`; a sample belongs in a code block";
+        Err(self.file().error_on_line(line, Mistake::new("", format!("{} has merge markers", self.name), help)))
     }
 }
 
@@ -168,6 +178,7 @@ impl Reader<'_> {
             );
         }
         let mut source = Source { under, loading, imported_by, introduction, ..Source::new(&name, text) };
+        source.check_for_merge_markers()?;
         if source.imported_by.is_none() && loading == Loading::AtStart && !source.front_matter.globs().is_empty() {
             source.loading = Loading::Later;
         }

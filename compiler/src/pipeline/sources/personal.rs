@@ -73,7 +73,9 @@ fn in_checkout(root: &Path) -> Result<(Vec<Entry>, Vec<String>)> {
     let include = globset::GlobSet::new([globset::Glob::new(&format!("**/{LOCAL}"))?])?;
     let (mut entries, mut warnings) =
         discovery::entries(root, &Selection { include, ..Selection::default() }, despite_git.build()?);
-    entries.retain(|entry| discovery::is_personal(root, &entry.name) && !entry.name.ends_with(claude::REMAINDER));
+    entries.retain(|entry| {
+        discovery::is_personal(root, &entry.name) && !entry.name.contains(&format!("{}/", claude::OWN_RULES))
+    });
     for entry in &mut entries {
         if let Some(under) = entry.name.strip_suffix(LOCAL) {
             entry.under = under.to_owned();
@@ -146,7 +148,8 @@ fn of_user(home: &Path, host: Host) -> Result<Sources> {
 pub(super) fn rule_files(folder: &Path) -> Vec<PathBuf> {
     let mut walk = ignore::WalkBuilder::new(folder.join("rules"));
     let found = walk.standard_filters(false).follow_links(true).sort_by_file_name(Ord::cmp).build().flatten();
-    let paths = found.map(ignore::DirEntry::into_path).filter(|path| !path.ends_with(claude::REMAINDER));
+    let paths =
+        found.map(ignore::DirEntry::into_path).filter(|path| !path.with_file_name("").ends_with(claude::OWN_RULES));
     paths.filter(|path| path.extension().is_some_and(|extension| extension == "md")).collect()
 }
 

@@ -1,18 +1,22 @@
 //! Slimming: which documents Claude Code need not load at start-up, and the settings that stop it.
 
+mod fallback;
 mod loading;
 mod plan;
-pub mod remainder;
+pub mod rule_files;
 
 pub use loading::own_excludes;
 pub use plan::Plan;
 
-use crate::setup::hooks::Hooks;
+use crate::setup::Scope;
+use crate::setup::hooks::{self, Hooks, Registration};
 use crate::setup::settings::{self, Part, Settings};
 use anyhow::{Context, Result, bail};
 use jsonc_parser::cst::CstObject;
 use nunchi_runtime::host::Host;
 use serde::{Deserialize, Serialize};
+use std::collections::BTreeSet;
+use std::path::PathBuf;
 
 const VERSION: u32 = 1;
 const KEY: &str = "nunchi";
@@ -26,9 +30,14 @@ pub struct Slimming {
     pub slimmed: Vec<String>,
     /// The patterns in `claudeMdExcludes` that are ours.
     excludes: Vec<String>,
-    /// Whether the shared registration was copied here, to reach the subfolders that the exclusions reach.
+    /// Whether the registration beside it is a copy that goes when the slimming does.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
-    pub copied_hooks: bool,
+    copied_hooks: bool,
+    #[serde(skip)]
+    copy: Option<Hooks>,
+    /// The hooks that may stand in for the documents. None stands for the one on PATH.
+    #[serde(skip)]
+    programs: BTreeSet<PathBuf>,
 }
 
 impl Slimming {
@@ -40,15 +49,47 @@ impl Slimming {
         }
         Option::deserialize(&value[KEY]).with_context(|| format!("`{KEY}` in {name} is damaged; correct or remove it"))
     }
+
+    /// Puts it in the local settings, with a copy of the registration if that is elsewhere: the shared one does not reach
+    /// subfolders, and the user's can be removed from another project. With no working hook at all, this fails.
+    pub fn apply(mut self, local: &mut Settings) -> Result<()> {
+        let files = Settings::open_all(local.project, Host::Claude)?;
+        let was_copied = Self::recorded(local)?.is_some_and(|earlier| earlier.copied_hooks);
+        let has_own = !was_copied && Registration::of(local).is_some();
+        let found = Vec::from_iter(files.iter().filter_map(Registration::of).filter(Registration::works));
+        let in_scope = |scope: &Scope| found.iter().find(|one| one.location.scope == *scope);
+        let scopes: &[Scope] = if has_own { &[Scope::Local] } else { &[Scope::User, Scope::Shared, Scope::Local] };
+        let relied_on = scopes.iter().find_map(in_scope);
+        let has_plugin = hooks::has_plugin(&files) && hooks::on_path().is_some();
+        if hooks::switched_off(&files).is_some() || (relied_on.is_none() && !has_plugin) {
+            bail!("no working hook is registered for Claude Code; run `nunchi init` first, or `nunchi doctor`");
+        }
+        self.copy = relied_on.filter(|_| !has_own).and_then(Hooks::like);
+        self.copied_hooks = self.copy.is_some();
+        let personal =
+            relied_on.filter(|one| one.location.scope != Scope::Shared).into_iter().chain(in_scope(&Scope::User));
+        self.programs = personal.flat_map(|one| &one.handlers).map(|handler| handler.program.clone()).collect();
+        local.add(&self)
+    }
+
+    /// For `init`, after which the local registration is the person's own and outlasts the slimming.
+    pub fn give_up_copy(local: &mut Settings) -> Result<()> {
+        let Some(slimming) = Self::recorded(local)?.filter(|slimming| slimming.copied_hooks) else { return Ok(()) };
+        local.add(&Self { copied_hooks: false, ..slimming })
+    }
+
+    /// One that an earlier release wrote lacks it.
+    pub fn has_fallback(local: &Settings) -> bool {
+        fallback::is_in(&local.value())
+    }
 }
 
 impl Part for Slimming {
     const NAME: &str = "slim";
 
     fn put(&self, settings: &CstObject) -> Result<()> {
-        if self.copied_hooks {
-            Hooks::portable(Host::Claude).put(settings)?;
-        }
+        self.copy.iter().try_for_each(|hooks| hooks.put(settings))?;
+        fallback::put(settings, &self.programs, &self.slimmed)?;
         let excludes = settings::list(settings, EXCLUDES)?;
         if excludes.elements().is_empty() {
             excludes.ensure_multiline();
@@ -72,6 +113,7 @@ impl Part for Slimming {
                 emptied.remove();
             }
         }
+        fallback::take(settings);
         if ours.copied_hooks {
             Hooks::take(settings);
         }

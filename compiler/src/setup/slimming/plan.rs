@@ -1,11 +1,11 @@
 //! Chooses the documents that are worth slimming, and how what must stay of them gets to the agent.
 
 use super::loading::{self, Loaded};
-use super::{Slimming, VERSION};
+use super::{Slimming, VERSION, rule_files};
 use crate::pipeline::Compilation;
 use crate::project::Project;
 use crate::setup::settings::Settings;
-use nunchi_runtime::decision::briefing_text;
+use nunchi_runtime::decision::{briefing_text, pointer};
 use nunchi_runtime::document::Document;
 use nunchi_runtime::host::{Host, claude};
 use nunchi_runtime::library::Briefing;
@@ -80,7 +80,7 @@ impl<'a> Plan<'a> {
             overhead: 0,
             pinned,
             has_file,
-            may_write_file: !super::remainder::is_linked(project),
+            may_write_file: !rule_files::is_linked(project),
             chosen: Choice::new(),
         };
         let mut bare = Briefing::default();
@@ -105,7 +105,15 @@ impl<'a> Plan<'a> {
             let fits = self.may_write_file || self.length(&larger) <= ROOM - SLACK;
             if fits && self.saving(&larger) > self.saving(&chosen) { larger } else { chosen }
         });
-        if self.saving(&best) > self.overhead as isize { best } else { Choice::new() }
+        if self.saving(&best) > (self.overhead + units(&self.pointer(&best))) as isize { best } else { Choice::new() }
+    }
+
+    fn names(&self, choice: &Choice) -> Vec<String> {
+        choice.iter().map(|index| self.loaded[*index].source.name.clone()).collect()
+    }
+
+    fn pointer(&self, choice: &Choice) -> String {
+        if self.may_write_file { pointer(&self.names(choice)) } else { String::new() }
     }
 
     /// What must stay of these documents, as a file for the host to load, if it is too long for the hook to say.
@@ -179,18 +187,18 @@ impl<'a> Plan<'a> {
     /// What is given at start-up once the plan is applied, pins aside: they are given either way.
     pub fn text_after(&self) -> String {
         let kept = self.loaded.iter().enumerate().filter(|(index, _)| !self.chosen.contains(index));
-        let briefing = Some(&self.chosen).filter(|chosen| !chosen.is_empty()).map(|chosen| self.briefing(chosen));
-        kept.map(|(_, document)| document.whole()).chain(briefing.as_ref().map(briefing_text)).collect()
+        let in_their_place = |chosen: &Choice| self.pointer(chosen) + &briefing_text(&self.briefing(chosen));
+        let slimmed = Some(&self.chosen).filter(|chosen| !chosen.is_empty());
+        kept.map(|(_, document)| document.whole()).chain(slimmed.map(in_their_place)).collect()
     }
 
     pub fn slimming(&self) -> Slimming {
-        let chosen = || self.chosen.iter().map(|index| &self.loaded[*index]);
-        let excludes: BTreeSet<&String> = chosen().flat_map(|document| &document.exclusions).collect();
+        let excludes = BTreeSet::from_iter(self.chosen.iter().flat_map(|index| &self.loaded[*index].exclusions));
         Slimming {
             version: VERSION,
-            slimmed: chosen().map(|document| document.source.name.clone()).collect(),
+            slimmed: self.names(&self.chosen),
             excludes: excludes.into_iter().cloned().collect(),
-            copied_hooks: false,
+            ..Slimming::default()
         }
     }
 
