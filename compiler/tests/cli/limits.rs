@@ -132,5 +132,5 @@ fn however_the_files_were_saved_the_answer_is_the_same() {
         assert_eq!(hook(&repo, bash(FORCE_PUSH)), expected);
     }
     repo.write("nunchi.lock", b"version = 1\n# caf\xe9\n");
-    passes_and_says(hook(&repo, bash(FORCE_PUSH)), "XX");
+    passes_and_says(hook(&repo, bash(FORCE_PUSH)), "nunchi compile");
 }

@@ -5,7 +5,7 @@ import fs from "node:fs";
 import test from "node:test";
 import { ALWAYS_ON, DOCUMENTS, HANDBOOK } from "./fixtures/handbook.mjs";
 import { RULES } from "./fixtures/rules.mjs";
-import { assertRan, claude, count, scratch } from "./harness/index.mjs";
+import { assertNoHookFault, assertRan, claude, count, scratch } from "./harness/index.mjs";
 import { commit, compact, edit, overflowing, prompt, read, shell, subagent, write } from "./harness/script.mjs";
 
 const ACTIONS = {
@@ -134,6 +134,54 @@ test("a symlinked CLAUDE.md is slimmed, AGENTS.md stays off, and a subfolder is 
     assert.deepEqual(missing(bullets, first.text), bullets, cwd);
     assert.ok(!first.text.includes("Only Codex reads this."), cwd);
   }
+});
+
+const SENT_TO_DOCUMENTS = /before you act: .*CLAUDE\.md/;
+
+test("without the hook on PATH, the agent is sent to the documents and the person is told why", async (t) => {
+  const project = scratch(t, HANDBOOK);
+  project.nunchi("init", "--shared");
+  project.nunchi("slim", "--write");
+  const child = subagent("Look around.");
+
+  const healthy = await claude(project, []);
+  const run = await claude(project, [child], { env: { PATH: project.pathWithoutNunchi } });
+
+  assert.doesNotMatch(healthy.first.text, SENT_TO_DOCUMENTS);
+  assert.match(run.first.text, SENT_TO_DOCUMENTS);
+  assert.match(run.of(child)[0].text, SENT_TO_DOCUMENTS);
+  assert.match(JSON.stringify(run.events), /not on the PATH/);
+  assertNoHookFault(run);
+});
+
+test("with every hook switched off, a rule file points to the documents and nothing calls it off", async (t) => {
+  const project = slimmed(t);
+  const mentions = ({ first }) => count(first.text, "nunchi is on");
+
+  const run = await claude(project, [], { flags: ["--settings", JSON.stringify({ disableAllHooks: true })] });
+
+  assert.match(run.first.text, /Unless told "nunchi is on", read .*CLAUDE\.md/);
+  assert.equal(mentions(run), 1);
+  assert.equal(mentions(await claude(project, [])), 2);
+});
+
+test("in a worktree inside the checkout, the pointer is absent or called off", async (t) => {
+  const project = slimmed(t);
+  project.git("add", "--all");
+  project.git("commit", "--message=Lock");
+  project.git("worktree", "add", ".claude/worktrees/side");
+
+  const { first } = await claude(project, [], { cwd: ".claude/worktrees/side" });
+
+  assert.ok(first.text.includes(ALWAYS_ON));
+  assert.notEqual(count(first.text, "nunchi is on"), 1, first.text.slice(-3000));
+});
+
+test("the hook is not started for the result of a tool that cannot matter", async (t) => {
+  const run = await claude(initialised(t), [subagent("Look around."), shell("ls")]);
+
+  const started = run.events.filter(({ subtype }) => subtype === "hook_started").map(({ hook_name }) => hook_name);
+  assert.deepEqual(started.filter((name) => name.startsWith("PostToolUse")), ["PostToolUse:Bash"]);
 });
 
 test("undoing restores every file, and the documents load again", async (t) => {
