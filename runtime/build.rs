@@ -22,6 +22,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     fs::write(Path::new(&out).join("approaches.rs"), approaches()?)?;
     fs::write(Path::new(&out).join("syntax.rs"), syntax::tables()?)?;
     fs::write(Path::new(&out).join("requests.rs"), requests()?)?;
+    fs::write(Path::new(&out).join("cmdlets.rs"), cmdlets()?)?;
     let table: toml::Table = fs::read_to_string("data/programs.toml")?.parse()?;
     fs::write(Path::new(&out).join("spellings.rs"), spellings(&table)?)?;
     Ok(fs::write(Path::new(&out).join("programs.rs"), programs(&table)?)?)
@@ -38,13 +39,24 @@ fn requests() -> Result<String, Box<dyn Error>> {
     Ok(format!("(Words {{ {words} }}, vec![{}])", entries("Request", &table["request"])?))
 }
 
+fn cmdlets() -> Result<String, Box<dyn Error>> {
+    let table: toml::Table = fs::read_to_string("data/powershell.toml")?.parse()?;
+    let cmdlets = entries("Cmdlet", &table["cmdlet"])?;
+    Ok(format!("Facts {{ ignored: &{}, paths: &{}, cmdlets: vec![{cmdlets}] }}", table["ignored"], table["paths"]))
+}
+
 fn entries(name: &str, list: &toml::Value) -> Result<String, Box<dyn Error>> {
     let tables = list.as_array().ok_or("no list of tables")?.iter().filter_map(toml::Value::as_table);
     Ok(tables.map(|table| format!("{name} {{ {} ..{name}::default() }},\n", fields(table))).collect())
 }
 
 fn fields(table: &toml::Table) -> String {
-    table.iter().map(|(key, value)| format!("{key}: {}{value}, ", if value.is_array() { "&" } else { "" })).collect()
+    let strings = |list: &[toml::Value]| format!("&{:?}", Vec::from_iter(list.iter().filter_map(toml::Value::as_str)));
+    let field = |(key, value): (&String, &toml::Value)| match value.as_array() {
+        Some(list) => format!("{key}: {}, ", strings(list)),
+        None => format!("{key}: {value}, "),
+    };
+    table.iter().map(field).collect()
 }
 
 fn spellings(table: &toml::Table) -> Result<String, Box<dyn Error>> {

@@ -39,7 +39,7 @@ impl Project {
     /// Where the document of this name really is.
     pub fn document(&self, source: &str) -> PathBuf {
         let path = source.strip_prefix("~/").map_or_else(|| self.root.join(source), |rest| self.places.home.join(rest));
-        path.canonicalize().unwrap_or(path)
+        files::real(&path).unwrap_or(path)
     }
 
     /// The lockfile as it is on disk, if there is one.
@@ -62,7 +62,7 @@ impl Project {
 
     /// The same, but where only personal documents were compiled, a missing one is as good as an empty one.
     pub fn lockfile_if_any(&self) -> Result<Lockfile> {
-        let mut private = Host::ALL.into_iter().flat_map(|host| self.places.private_lockfiles(&self.root, host));
+        let mut private = Host::all().flat_map(|host| self.places.private_lockfiles(&self.root, host));
         if self.lockfile_text()?.is_none() && private.any(|path| path.exists()) {
             return Ok(Lockfile::default());
         }

@@ -14,6 +14,10 @@ pub struct Event {
     pub dir: PathBuf,
     pub model: String,
     pub transcript: Option<PathBuf>,
+    /// The size of the context, where the host tells it outright.
+    pub tokens: Option<u64>,
+    /// Equal for the hooks of two registrations that get this very event, where the host makes that certain.
+    pub stamp: Option<Fingerprint>,
     pub happening: Happening,
     pub channel: Channel,
     pub plan: Option<Plan>,
@@ -124,6 +128,8 @@ pub struct Channel {
     pub can_ask: bool,
     /// Whether the end of a batch will be announced. Without that a hold could not end, so none begins.
     pub batches: bool,
+    /// Whether a reply can speak to the person only if it says nothing else.
+    pub tells_alone: bool,
 }
 
 /// How much text the host passes on whole.

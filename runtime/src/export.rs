@@ -1,6 +1,8 @@
 //! The first line of a file that `nunchi export` wrote.
 
-use crate::limits;
+use crate::fingerprint::Fingerprint;
+use crate::places::LOCKFILE;
+use crate::{files, limits};
 use serde::{Deserialize, Serialize};
 use std::fs::File;
 use std::io::{BufRead, BufReader, Read};
@@ -19,10 +21,20 @@ pub struct Header {
     /// The documents whose slimmed passages are left out. It is in the file itself, so the two cannot disagree.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub slimmed: Vec<String>,
+    /// For one person's export, which no review keeps up to date: the [`inputs`] that it was made from.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub inputs: String,
     pub checksum: String,
 }
 
 impl Header {
+    /// Nothing for a link, or for a file that is no export.
+    pub fn of(path: &Path) -> Option<Self> {
+        path.symlink_metadata().ok().filter(|status| status.is_file())?;
+        let file = File::open(path).ok()?.take(limits::DOCUMENT_BYTES);
+        Self::parse(&BufReader::new(file).lines().next()?.ok()?)
+    }
+
     pub fn parse(line: &str) -> Option<Self> {
         let rest = line.trim_start_matches('\u{feff}').strip_prefix(OPENING)?;
         serde_json::from_str(rest[rest.find('{')?..].trim_end().strip_suffix("-->")?).ok()
@@ -37,11 +49,12 @@ impl Header {
 
 /// The documents that these exports in the root hold only in part.
 pub(crate) fn slimmed(root: &Path, exports: &[&str]) -> Vec<String> {
-    let header = |name: &&str| {
-        let path = root.join(name);
-        path.symlink_metadata().ok().filter(|status| status.is_file())?;
-        let file = File::open(path).ok()?.take(limits::DOCUMENT_BYTES);
-        Header::parse(&BufReader::new(file).lines().next()?.ok()?)
-    };
-    exports.iter().filter_map(header).flat_map(|header| header.slimmed).collect()
+    exports.iter().filter_map(|name| Header::of(&root.join(name))).flat_map(|header| header.slimmed).collect()
+}
+
+/// Changes with whatever a slim export of these documents depends on.
+pub fn inputs(root: &Path, slimmed: &[String]) -> String {
+    let content = |name| files::inside(root, name).and_then(|path| files::read_bytes(&path, limits::LOCKFILE_BYTES));
+    let names = slimmed.iter().map(String::as_str).chain([AGENTS, LOCKFILE]);
+    names.map(|name| content(name).unwrap_or_default()).fold(Fingerprint::default(), Fingerprint::and).to_string()
 }

@@ -36,17 +36,23 @@ pub fn read_lockfile(path: &Path) -> io::Result<String> {
 
 /// Where `relative` really is, unless `..`, an absolute path or a symlink leads out of `root`.
 pub fn inside(root: &Path, relative: impl AsRef<Path>) -> io::Result<PathBuf> {
-    let path = root.join(relative).canonicalize()?;
-    match path.starts_with(root.canonicalize()?) {
+    let path = real(root.join(relative))?;
+    match path.starts_with(real(root)?) {
         true => Ok(path),
         false => Err(io::Error::new(io::ErrorKind::CrossesDevices, "it is outside the repository")),
     }
 }
 
+/// With every link followed. On Windows it is spelt as hosts and people spell it, without `\\?\`.
+pub fn real(path: impl AsRef<Path>) -> io::Result<PathBuf> {
+    dunce::canonicalize(path)
+}
+
 /// `path` as seen from `dir`, with `.` and `..` resolved by spelling alone.
 pub fn resolve(dir: &Path, path: &str) -> PathBuf {
     let mut resolved = PathBuf::new();
-    for part in dir.join(path.replace('\\', "/")).components() {
+    let path = path.replace('\\', "/");
+    for part in dir.join(if cfg!(windows) { with_drive(path) } else { path }).components() {
         match part {
             Component::CurDir => {}
             Component::ParentDir => drop(resolved.pop()),
@@ -54,6 +60,18 @@ pub fn resolve(dir: &Path, path: &str) -> PathBuf {
         }
     }
     resolved
+}
+
+/// Windows's own name for what Git Bash calls `/c/src`, an editor `/c:/src`, and the system `//?/C:/src`.
+fn with_drive(path: String) -> String {
+    let Some(rooted) = path.strip_prefix("//?/").or(path.strip_prefix('/')) else { return path };
+    let (drive, rest) = rooted.split_once('/').unwrap_or((rooted, ""));
+    match drive.as_bytes() {
+        [letter] | [letter, b':'] if letter.is_ascii_alphabetic() => {
+            format!("{}:/{rest}", char::from(*letter).to_ascii_uppercase())
+        }
+        _ => path,
+    }
 }
 
 pub fn slashes(path: &Path) -> String {
@@ -98,4 +116,14 @@ fn create_private_folder(folder: &Path) -> io::Result<()> {
     #[cfg(unix)]
     std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
     builder.recursive(true).create(folder)
+}
+
+#[test]
+fn every_spelling_of_a_drive_is_one_path() {
+    for written in ["/c/src/a.rs", "/c:/src/a.rs", "//?/C:/src/a.rs", "C:/src/a.rs"] {
+        assert_eq!(with_drive(written.into()), "C:/src/a.rs");
+    }
+    for other in ["c/src", "/tmp/a", "//server/share/a", "/", "/1/a"] {
+        assert_eq!(with_drive(other.into()), other);
+    }
 }

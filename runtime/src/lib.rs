@@ -32,6 +32,8 @@ pub mod mode;
 mod patch;
 pub mod pattern;
 pub mod places;
+#[forbid(clippy::disallowed_methods)]
+mod powershell;
 pub mod preferences;
 #[forbid(clippy::disallowed_methods)]
 pub mod rulebook;

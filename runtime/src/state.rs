@@ -35,6 +35,9 @@ pub struct Session {
     pub(crate) scheduled: VecDeque<Fingerprint>,
     /// What the person has been told.
     pub(crate) told: BTreeSet<Fingerprint>,
+    /// What is waiting for a reply that can tell them.
+    #[serde(skip_serializing_if = "unset")]
+    pub(crate) untold: Vec<String>,
     /// Counts runs and relevant edits, to put them in order.
     pub(crate) clock: u64,
     /// The clock at the last prompt.
@@ -46,6 +49,9 @@ pub struct Session {
     /// The checkout in which the conversation began. Its rules apply wherever the agent goes.
     #[serde(skip_serializing_if = "unset")]
     pub(crate) began_in: Option<std::path::PathBuf>,
+    /// The stamps of the last events, so that a second registration does not answer them again.
+    #[serde(skip_serializing_if = "unset")]
+    pub(crate) answered: VecDeque<Fingerprint>,
     /// The adapter's own. Decisions never read it.
     #[serde(skip_serializing_if = "unset")]
     pub(crate) bookmark: Bookmark,
@@ -68,6 +74,12 @@ pub struct Conversation {
     pub(crate) outbox: VecDeque<Message>,
     /// The denials of the current batch.
     pub(crate) batch: Vec<Denial>,
+    /// The calls that the current batch has stopped, each with its id.
+    #[serde(skip_serializing_if = "unset")]
+    pub(crate) stopped: Vec<(Fingerprint, String)>,
+    /// Whether the host has shown that it does not announce the end of a batch, although it should.
+    #[serde(skip_serializing_if = "unset")]
+    pub(crate) lacks_batches: bool,
     /// Held calls that have not come back.
     #[serde(skip_serializing_if = "unset")]
     pub(crate) held: BTreeSet<Fingerprint>,

@@ -130,12 +130,12 @@ impl World {
         let mut payload = json!({ "hook_event_name": name, "cwd": self.folder.path(), "source": detail });
         (payload["tool_name"], payload["tool_use_id"]) = ("Bash".into(), Value::from(detail));
         payload["tool_input"] = json!({ "command": detail });
-        Host::Claude.event(&payload.to_string(), None).unwrap().0
+        Host::CLAUDE.receive(&payload.to_string(), None).unwrap().event
     }
 
     fn send(&mut self, name: &str, detail: &str, tokens: Option<u64>) -> Reply {
         let event = self.event(name, detail);
-        let findings = Library::new(None, Host::Claude).gather(&event);
+        let findings = Library::new(None, Host::CLAUDE).gather(&event);
         let circumstances =
             Circumstances { now: self.now, mode: Mode::Enforce, stop_reminders: true, tokens, remembers: true };
         decision::decide(&event, &findings, &circumstances, &mut self.state.0, &mut self.state.1).reply
@@ -230,7 +230,7 @@ proptest! {
         let home = TempDir::new().unwrap();
         let places = Places { home: home.path().into(), state: home.path().into(), preferences: home.path().join("none") };
         let event = world.event("PreToolUse", "git push -f");
-        let hits = |places| format!("{:?}", Library::new(places, Host::Claude).gather(&event).hits);
+        let hits = |places| format!("{:?}", Library::new(places, Host::CLAUDE).gather(&event).hits);
         for ((name, one, other), waits) in steps {
             let file = world.folder.path().join(name);
             let text = fs::read_to_string(&file).unwrap();

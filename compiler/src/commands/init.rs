@@ -6,10 +6,11 @@ use crate::saving::Turn;
 use crate::setup::hooks::{self, HOOK, Hooks, Registration};
 use crate::setup::settings::Settings;
 use crate::setup::slimming::Slimming;
-use crate::setup::{self, Location, Scope, git, trust};
+use crate::setup::{self, Location, Scope, git};
 use crate::terminal::{GOOD, paint, plain, say, warn};
 use anyhow::Result;
 use nunchi_runtime::host::Host;
+use nunchi_runtime::host::registration::Program;
 use nunchi_runtime::lockfile::PACK;
 use nunchi_runtime::places;
 
@@ -21,10 +22,10 @@ const SAFETY: &str = "safety";
 Examples:
   nunchi init                  For you, in this checkout, under Claude Code
   nunchi init --shared         For the whole team; harmless to those without nunchi
-  nunchi init --host codex     Under Codex")]
+  nunchi init --host codex     Under Codex; or gemini, copilot, opencode, cursor")]
 pub struct Args {
     /// The agent to register with
-    #[arg(long, default_value = "claude", value_parser = setup::host_parser())]
+    #[arg(long, default_value = "claude", value_parser = setup::host_parser(Host::ALL))]
     host: Host,
     /// Register in your own settings, for every repository
     #[arg(long, conflicts_with = "shared")]
@@ -55,7 +56,10 @@ pub fn run(project: &Project, args: &Args) -> Result<Exit> {
     let mut trial = Settings::open(project, location.clone())?;
     let audience = audience(project, &trial);
     let is_portable = audience == Audience::Team || (scope == Scope::Local && has_shared_twin(project, host));
-    let wanted = if is_portable { Hooks::portable(host) } else { Hooks::personal(host, &hooks::binary()?) };
+    let wanted = match is_portable {
+        true => Hooks::new(host, Program::OnPath),
+        false => Hooks::new(host, Program::At(&hooks::binary()?)),
+    };
     let register = |settings: &mut Settings| {
         Slimming::give_up_copy(settings)?;
         if wanted.are_in(settings) { Ok(()) } else { settings.add(&wanted) }
@@ -79,13 +83,13 @@ pub fn run(project: &Project, args: &Args) -> Result<Exit> {
     let turn = Turn::take(&project.places);
     let kept_out = if audience == Audience::Team { git::let_in } else { git::keep_out }(project, location);
     let settings = Settings::change(project, location, &turn, register)?;
-    if host == Host::Claude {
+    if host == Host::CLAUDE {
         renew_slimming(project, &turn);
     }
     drop(turn);
 
     let done = if settings.is_changed() { "Registered" } else { "Already registered" };
-    say(format_args!("\n{} for {} in {}.", paint(GOOD, done), setup::title(host), plain(&location.name)));
+    say(format_args!("\n{} for {} in {}.", paint(GOOD, done), host.title(), plain(&location.name)));
     advise(project, &settings, audience);
     if offers_safety && settings.is_changed() {
         say("To be asked before lost work, leaked secrets or dropped data, run this again with `--safety`.");
@@ -102,7 +106,7 @@ pub fn run(project: &Project, args: &Args) -> Result<Exit> {
 /// A slimming names the hook that it relies on. If it cannot be brought up to date, `doctor` says why.
 fn renew_slimming(project: &Project, turn: &Turn) {
     let renew = |local: &mut Settings| Slimming::recorded(local)?.map_or(Ok(()), |slimming| slimming.apply(local));
-    let _ = Settings::change(project, &Location::of(project, Host::Claude, Scope::Local), turn, renew);
+    let _ = Settings::change(project, &Location::of(project, Host::CLAUDE, Scope::Local), turn, renew);
 }
 
 /// A compile in the home folder would take every document below it for one project's.
@@ -111,14 +115,16 @@ fn is_in_a_project(project: &Project) -> bool {
     project.root != project.places.home && (has_document || places::root_of(&project.dir).is_some())
 }
 
-/// Codex and Gemini CLI have one file for a project. It is personal if nunchi makes it or git already ignores it.
+/// Most hosts have one file for a project. It is personal if nunchi makes it or git already ignores it.
 fn audience(project: &Project, settings: &Settings) -> Audience {
     let location = &settings.location;
-    let is_shared = match (location.scope, location.host) {
-        (Scope::User, _) => false,
-        (Scope::Shared, _) => true,
-        (Scope::Local, Host::Codex | Host::Gemini) if settings.exists() => git::is_visible(project, location),
-        (Scope::Local, _) => git::is_tracked(project, location),
+    let is_shared = match location.scope {
+        Scope::User => false,
+        Scope::Shared => true,
+        Scope::Local if location.host.files().local.is_none() && settings.exists() => {
+            git::is_visible(project, location)
+        }
+        Scope::Local => git::is_tracked(project, location),
     };
     if is_shared { Audience::Team } else { Audience::Person }
 }
@@ -126,7 +132,7 @@ fn audience(project: &Project, settings: &Settings) -> Audience {
 /// Then the local handler is spelt like the shared one, so that Claude Code runs it once.
 fn has_shared_twin(project: &Project, host: Host) -> bool {
     let shared = Settings::open(project, Location::of(project, host, Scope::Shared));
-    host == Host::Claude && hooks::on_path().is_some() && shared.is_ok_and(|shared| Registration::of(&shared).is_some())
+    host == Host::CLAUDE && hooks::on_path().is_some() && shared.is_ok_and(|shared| Registration::of(&shared).is_some())
 }
 
 fn advise(project: &Project, settings: &Settings, audience: Audience) {
@@ -137,21 +143,22 @@ fn advise(project: &Project, settings: &Settings, audience: Audience) {
         }
         Audience::Person => say("Commit nunchi.lock. The registration is yours alone, and stays out of git."),
     }
-    match (host, scope) {
-        (Host::Claude, Scope::Shared) => {
-            say("Claude Code reads that file only when started in the root. Plain `nunchi init` covers subfolders too.")
-        }
-        (Host::Gemini, Scope::Local | Scope::Shared) => {
-            say("Gemini CLI reads that file only when started in the root. `--user` covers subfolders too.")
-        }
-        _ => {}
+    let wider = match (scope, host.files().local) {
+        (Scope::Shared, Some(_)) => Some("Plain `nunchi init`"),
+        (Scope::Local | Scope::Shared, None) => Some("`--user`"),
+        _ => None,
+    };
+    if let Some(wider) = wider.filter(|_| !host.looks_upwards()) {
+        say(format_args!(
+            "{} reads that file only when started in the root. {wider} covers subfolders too.",
+            host.title()
+        ));
     }
-    let mut steps = trust::steps_left(project, &settings.location);
-    if *host == Host::Codex && settings.is_changed() && !steps.contains(&trust::CODEX_REVIEW) {
-        steps.push(trust::CODEX_REVIEW);
-    }
+    let mut steps = settings.location.steps_left(project);
+    let again = host.step_after_change().filter(|step| settings.is_changed() && !steps.contains(step));
+    steps.extend(again);
     if !steps.is_empty() {
-        say(format_args!("\n{} needs your consent first:", setup::title(*host)));
+        say(format_args!("\n{} needs your consent first:", host.title()));
         steps.iter().for_each(|step| say(format_args!("  - {step}")));
     }
     let files = Settings::open_all(project, *host).unwrap_or_default();

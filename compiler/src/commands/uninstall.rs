@@ -1,6 +1,6 @@
 //! `nunchi uninstall`.
 
-use super::Exit;
+use super::{Exit, export};
 use crate::project::Project;
 use crate::saving::Turn;
 use crate::setup::hooks::{self, Hooks};
@@ -20,20 +20,24 @@ Examples:
   nunchi uninstall --host gemini    From Gemini CLI alone")]
 pub struct Args {
     /// Only from this agent
-    #[arg(long, value_parser = setup::host_parser())]
+    #[arg(long, value_parser = setup::host_parser(Host::ALL))]
     host: Option<Host>,
 }
 
 pub fn run(project: &Project, args: &Args) -> Result<Exit> {
     let turn = Turn::take(&project.places);
     let (mut found, mut was_slimmed) = (Vec::new(), false);
-    for host in Host::ALL.into_iter().filter(|host| args.host.is_none_or(|only| only == *host)) {
+    for host in Host::all().filter(|host| args.host.is_none_or(|only| only == *host)) {
         // A trial run, so that one file that cannot be changed leaves all of them as they are.
         for mut settings in Settings::open_all(project, host)? {
             was_slimmed |= Slimming::recorded(&settings)?.is_some();
             take_out(&mut settings).and_then(|()| settings.check_writable())?;
             found.push(settings.location);
         }
+    }
+    if args.host.is_none_or(|host| host == Host::CODEX) {
+        was_slimmed |= !export::personal::slimmed(project).is_empty();
+        export::personal::remove(project, &turn)?;
     }
     let mut files = Vec::new();
     for location in &found {
@@ -44,13 +48,13 @@ pub fn run(project: &Project, args: &Args) -> Result<Exit> {
         }
         files.push(settings);
     }
-    if args.host.is_none_or(|host| host == Host::Claude) {
+    if args.host.is_none_or(|host| host == Host::CLAUDE) {
         rule_files::remove(project)?;
     }
     if was_slimmed {
         say("The slimmed documents load at start-up again.");
     }
-    let was_everywhere = |one: &Settings| (one.location.host, one.location.scope) == (Host::Claude, Scope::User);
+    let was_everywhere = |one: &Settings| (one.location.host, one.location.scope) == (Host::CLAUDE, Scope::User);
     if files.iter().any(|settings| was_everywhere(settings) && settings.is_changed()) {
         say("Other repositories that you have slimmed keep a hook of their own; run `nunchi uninstall` in each.");
     }

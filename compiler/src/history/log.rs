@@ -3,6 +3,7 @@
 use crate::history::jsonl::{Reader, Reading};
 use anyhow::{Context, Result};
 use jiff::{Timestamp, civil::DateTime, tz::TimeZone};
+use nunchi_runtime::files;
 use nunchi_runtime::lockfile::{Kind, Lockfile, Strength};
 use nunchi_runtime::log::{Decision, Note, VERSION};
 use nunchi_runtime::mode::Mode;
@@ -74,10 +75,10 @@ impl Logs {
             let unreadable = || format!("cannot read {}", path.display());
             if !path.metadata().with_context(unreadable)?.is_dir() {
                 // A pipe has no canonical path.
-                files.insert(path.canonicalize().unwrap_or_else(|_| path.clone()));
+                files.insert(files::real(path).unwrap_or_else(|_| path.clone()));
                 continue;
             }
-            for entry in ignore::WalkBuilder::new(path.canonicalize()?).standard_filters(false).build() {
+            for entry in ignore::WalkBuilder::new(files::real(path)?).standard_filters(false).build() {
                 let entry = entry.with_context(unreadable)?;
                 if entry.path().is_file() && entry.path().extension().is_some_and(|ending| ending == "jsonl") {
                     files.insert(entry.into_path());

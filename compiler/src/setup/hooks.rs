@@ -6,12 +6,12 @@ use anyhow::{Context, Result};
 use jsonc_parser::cst::{CstNode, CstObject, CstObjectProp};
 use nunchi_runtime::files;
 use nunchi_runtime::host::Host;
+pub use nunchi_runtime::host::registration::HOOK;
+use nunchi_runtime::host::registration::{Layout, Program};
 use serde_json::{Value, json};
 use std::path::{Path, PathBuf};
 
-pub const HOOK: &str = "nunchi-hook";
 pub const INSTALL: &str = "install nunchi again with `cargo install`, which puts both binaries in one folder";
-pub const TIMEOUT_SECONDS: u32 = 10;
 
 /// The hook that came with this `nunchi`, by its name on PATH if it has one there: that outlives an upgrade.
 pub fn binary() -> Result<PathBuf> {
@@ -28,10 +28,8 @@ pub fn is_same_file(one: &Path, other: &Path) -> bool {
     one.canonicalize().is_ok_and(|one| other.canonicalize().is_ok_and(|other| one == other))
 }
 
-/// For a POSIX shell. Gemini CLI expands `$NAME` in its settings before any shell sees the quotes.
-pub fn quoted(program: &Path) -> String {
-    format!("'{}'", files::slashes(program).replace('\'', r"'\''").replace('$', "$''"))
-}
+/// The key that a file of the flat layout must have.
+const VERSION: &str = "version";
 
 /// One handler, on each of the host's events.
 pub struct Hooks {
@@ -40,33 +38,8 @@ pub struct Hooks {
 }
 
 impl Hooks {
-    /// By absolute path, so that it works when an editor starts the host with another PATH.
-    pub fn personal(host: Host, binary: &Path) -> Self {
-        let quoted = quoted(binary);
-        match host {
-            Host::Claude => {
-                let mut hooks = Self::running(host, files::slashes(binary));
-                hooks.handler["args"] = json!(["--host", host.name()]);
-                hooks
-            }
-            Host::Codex => Self::running(host, format!("{quoted} --host codex")),
-            // The shell's 127 for a binary that has gone would block every call. 1 only tells the person.
-            Host::Gemini => Self::running(host, format!("{quoted} --host gemini || exit 1")),
-        }
-    }
-
-    /// For a file that teammates get. Without nunchi it takes the payload, says nothing and exits 0.
-    pub fn portable(host: Host) -> Self {
-        Self::running(host, format!("{HOOK} --host {} 2>/dev/null || cat >/dev/null", host.name()))
-    }
-
-    fn running(host: Host, command: String) -> Self {
-        let milliseconds = TIMEOUT_SECONDS * 1000;
-        let handler = match host {
-            Host::Claude | Host::Codex => json!({ "type": "command", "command": command, "timeout": TIMEOUT_SECONDS }),
-            Host::Gemini => json!({ "type": "command", "name": "nunchi", "command": command, "timeout": milliseconds }),
-        };
-        Self { host, handler }
+    pub fn new(host: Host, program: Program) -> Self {
+        Self { host, handler: host.handler(program) }
     }
 
     /// The same handler as in another file, so that Claude Code runs the two as one. A repository's own command is not
@@ -74,14 +47,15 @@ impl Hooks {
     pub fn like(registration: &Registration) -> Option<Self> {
         let Location { host, scope, .. } = registration.location;
         let handler = registration.handlers.first()?.value.clone();
-        Some(if scope == Scope::Shared { Self::portable(host) } else { Self { host, handler } })
+        Some(if scope == Scope::Shared { Self::new(host, Program::OnPath) } else { Self { host, handler } })
     }
 
     /// Then the file is left alone: Codex forgets its trust in a handler that so much as moves.
     pub fn are_in(&self, settings: &Settings) -> bool {
         let is_wanted = |own: &Handler| own.value == self.handler && own.matcher == matcher(self.host, &own.event);
         Registration::of(settings).is_some_and(|found| {
-            found.missing_events().is_empty()
+            !found.is_outdated
+                && found.missing_events().is_empty()
                 && found.handlers.len() == self.host.events().len()
                 && found.handlers.iter().all(is_wanted)
         })
@@ -97,19 +71,28 @@ impl Part for Hooks {
     const NAME: &str = "hooks";
 
     fn put(&self, settings: &CstObject) -> Result<()> {
+        let is_grouped = self.host.layout() == Layout::Grouped;
+        if !is_grouped && settings.get(VERSION).is_none() {
+            settings.append(VERSION, settings::input(&json!(1)));
+        }
         let events = settings::object(settings, "hooks")?;
         for event in self.host.events() {
-            let group = match matcher(self.host, event) {
+            let entry = match matcher(self.host, event) {
+                _ if !is_grouped => self.handler.clone(),
                 Some(matcher) => json!({ "matcher": matcher, "hooks": [self.handler] }),
                 None => json!({ "hooks": [self.handler] }),
             };
-            settings::list(&events, event)?.append(settings::input(&group));
+            settings::list(&events, event)?.append(settings::input(&entry));
         }
         Ok(())
     }
 
     fn take(settings: &CstObject) -> bool {
-        take_handlers(settings, |handler| program(handler).is_some())
+        let taken = take_handlers(settings, |handler| program(handler).is_some());
+        if taken && settings.properties().len() == 1 {
+            settings.get(VERSION).into_iter().for_each(CstObjectProp::remove);
+        }
+        taken
     }
 }
 
@@ -121,14 +104,16 @@ pub fn take_handlers(settings: &CstObject, is_meant: impl Fn(&Value) -> bool) ->
     for event in events.properties() {
         let Some(groups) = event.array_value() else { continue };
         for group in groups.elements() {
-            let Some(handlers) = group.as_object().and_then(|group| group.array_value("hooks")) else { continue };
-            let meant: Vec<CstNode> = handlers.elements().into_iter().filter(is_meant).collect();
+            // In the flat layout, a handler is its own group.
+            let handlers = group.as_object().and_then(|group| group.array_value("hooks"));
+            let mut meant = handlers.as_ref().map_or(vec![group.clone()], |handlers| handlers.elements());
+            meant.retain(is_meant);
             if meant.is_empty() {
                 continue;
             }
             taken = true;
             meant.into_iter().for_each(CstNode::remove);
-            if settings::is_bare(handlers) {
+            if handlers.is_some_and(settings::is_bare) {
                 group.remove();
             }
             if settings::is_bare(groups.clone()) {
@@ -145,7 +130,8 @@ pub fn take_handlers(settings: &CstObject, is_meant: impl Fn(&Value) -> bool) ->
 /// What a handler starts, if that is our hook. A person's own script that goes on to call it is not ours.
 fn program(handler: &Value) -> Option<PathBuf> {
     let command = handler["command"].as_str()?;
-    let program = if handler["args"].is_array() { command.to_owned() } else { shlex::Shlex::new(command).next()? };
+    let in_shell = || shlex::Shlex::new(command.trim_start_matches("& ")).next();
+    let program = if handler["args"].is_array() { command.to_owned() } else { in_shell()? };
     Path::new(program.trim_end_matches(".exe")).ends_with(HOOK).then(|| program.into())
 }
 
@@ -153,6 +139,8 @@ fn program(handler: &Value) -> Option<PathBuf> {
 pub struct Registration {
     pub location: Location,
     pub handlers: Vec<Handler>,
+    /// Whether they are in a plugin that is not this release's.
+    pub is_outdated: bool,
 }
 
 pub struct Handler {
@@ -177,13 +165,18 @@ impl Registration {
         for (event, groups) in value["hooks"].as_object()? {
             for group in groups.as_array().into_iter().flatten() {
                 let matcher = group["matcher"].as_str().filter(|matcher| !matches!(*matcher, "" | "*" | ".*"));
-                handlers.extend(group["hooks"].as_array().into_iter().flatten().filter_map(|value| {
+                let members = group["hooks"].as_array().map_or(std::slice::from_ref(group), Vec::as_slice);
+                handlers.extend(members.iter().filter_map(|value| {
                     let (event, matcher) = (event.clone(), matcher.map(str::to_owned));
                     Some(Handler { event, program: program(value)?, matcher, value: value.clone() })
                 }));
             }
         }
-        (!handlers.is_empty()).then(|| Self { location: settings.location.clone(), handlers })
+        (!handlers.is_empty()).then(|| Self {
+            location: settings.location.clone(),
+            handlers,
+            is_outdated: settings.is_outdated(),
+        })
     }
 
     /// The events that the hook does not get, or not for every tool that matters.
@@ -225,23 +218,16 @@ pub fn has_plugin(files: &[Settings]) -> bool {
         let mut ours = value["enabledPlugins"].as_object()?.iter().filter(|(name, _)| name.starts_with("nunchi@"));
         ours.next().map(|(_, enabled)| enabled == true)
     };
-    files.iter().filter(|settings| settings.location.host == Host::Claude).find_map(choice).unwrap_or(false)
+    files.iter().filter(|settings| settings.location.host == Host::CLAUDE).find_map(choice).unwrap_or(false)
 }
 
 /// The file, and the key in it, that stops the host from running the hook.
 pub fn switched_off(files: &[Settings]) -> Option<(String, &'static str)> {
     let choice = |settings: &Settings| {
-        let value = settings.value();
-        let gemini = &value["hooksConfig"];
-        let (key, off) = match settings.location.host {
-            Host::Claude => ("disableAllHooks", value["disableAllHooks"].as_bool()?),
-            Host::Codex => return None,
-            Host::Gemini if gemini["disabled"].as_array().is_some_and(|names| names.contains(&json!("nunchi"))) => {
-                ("hooksConfig.disabled", true)
-            }
-            Host::Gemini => ("hooksConfig.enabled", !gemini["enabled"].as_bool()?),
-        };
-        Some(off.then(|| (settings.location.name.clone(), key)))
+        let Location { host, path, name, .. } = &settings.location;
+        let switch = host.switch(path, &settings.value())?;
+        let name = switch.beside.map_or(name.clone(), |file| files::slashes(&Path::new(name).with_file_name(file)));
+        Some(switch.is_off.then_some((name, switch.key)))
     };
     files.iter().find_map(choice).flatten()
 }

@@ -2,16 +2,17 @@
 
 pub mod git;
 pub mod hooks;
+mod layout;
 mod original;
 pub mod packs;
 pub mod settings;
 pub mod slimming;
-pub mod trust;
 
 use crate::project::Project;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use nunchi_runtime::files;
-use nunchi_runtime::host::{Host, claude};
+use nunchi_runtime::host::Host;
+use nunchi_runtime::host::registration::{Files, Trust};
 use std::path::{Path, PathBuf};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -35,13 +36,13 @@ pub struct Location {
 }
 
 impl Location {
-    /// Only Claude Code has a file for [`Scope::Local`]; the other hosts have one for the project.
+    /// Where a host has no file for [`Scope::Local`], it is the project's one.
     pub fn of(project: &Project, host: Host, scope: Scope) -> Self {
-        let file = if host == Host::Codex { "hooks.json" } else { "settings.json" };
-        let path = match (host, scope) {
-            (_, Scope::User) => host.user_folder(&project.places.home).join(file),
-            (Host::Claude, Scope::Local) => project.root.join(claude::LOCAL_SETTINGS),
-            _ => project.root.join(format!(".{}/{file}", host.name())),
+        let Files { local, shared, user } = host.files();
+        let path = match scope {
+            Scope::User => host.user_folder(&project.places.home).join(user),
+            Scope::Local => project.root.join(local.unwrap_or(shared)),
+            Scope::Shared => project.root.join(shared),
         };
         let name = match path.strip_prefix(&project.root) {
             Ok(relative) if scope != Scope::User => files::slashes(relative),
@@ -57,6 +58,24 @@ impl Location {
         all.reverse();
         all
     }
+
+    /// The folders that were perhaps made for it, the nearest first.
+    fn folders(&self) -> impl Iterator<Item = &Path> {
+        let Files { shared, user, .. } = self.host.files();
+        let depth = if self.scope == Scope::User { user.matches('/').count() + 1 } else { shared.matches('/').count() };
+        self.path.ancestors().skip(1).take(depth)
+    }
+
+    /// The steps by which the person has yet to let the host run a hook from here.
+    pub fn steps_left(&self, project: &Project) -> Vec<&'static str> {
+        let user_folder = &self.host.user_folder(&project.places.home);
+        self.host.steps_left(&Trust {
+            user_folder,
+            root: &project.root,
+            file: &self.path,
+            is_users: self.scope == Scope::User,
+        })
+    }
 }
 
 pub fn from_home(project: &Project, path: &Path) -> String {
@@ -69,16 +88,8 @@ pub fn check_writable(path: &Path) -> std::io::Result<()> {
     tempfile::tempfile_in(folder.unwrap_or(Path::new("."))).map(drop)
 }
 
-pub fn host_parser() -> impl TypedValueParser<Value = Host> {
-    PossibleValuesParser::new(Host::ALL.map(Host::name)).map(|name| Host::named(&name).unwrap_or_default())
-}
-
-pub fn title(host: Host) -> &'static str {
-    match host {
-        Host::Claude => "Claude Code",
-        Host::Codex => "Codex",
-        Host::Gemini => "Gemini CLI",
-    }
+pub fn host_parser(hosts: &[Host]) -> impl TypedValueParser<Value = Host> {
+    PossibleValuesParser::new(hosts.iter().map(|host| host.name())).map(|name| Host::named(&name).unwrap_or_default())
 }
 
 /// `nunchi VERB`, for this host, as a person would type it.

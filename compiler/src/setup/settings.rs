@@ -1,11 +1,11 @@
 //! A settings file, edited in memory with its order, layout and comments intact, and saved only when all is well.
 
+use super::layout::{self, BOM};
 use super::original::Original;
 use super::{Location, Scope, check_writable};
 use crate::project::Project;
 use crate::saving::{Turn, write_atomically};
 use anyhow::{Context, Result, anyhow, bail};
-use jsonc_parser::ParseOptions;
 use jsonc_parser::cst::{CstArray, CstInputValue, CstNode, CstObject, CstRootNode};
 use nunchi_runtime::host::Host;
 use nunchi_runtime::{files, limits};
@@ -13,7 +13,6 @@ use serde_json::Value;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-const BOM: &str = "\u{feff}";
 const MOST_ATTEMPTS: usize = 20;
 
 /// Something that nunchi adds to a settings file and can take out again.
@@ -87,6 +86,10 @@ impl<'a> Settings<'a> {
         self.text != self.on_disk
     }
 
+    pub fn is_outdated(&self) -> bool {
+        self.text.as_ref().is_some_and(|text| layout::is_outdated(self.location.host, text))
+    }
+
     pub fn value(&self) -> Value {
         self.parse(self.text.as_deref()).ok().and_then(|root| root.to_serde_value()).unwrap_or_default()
     }
@@ -98,9 +101,9 @@ impl<'a> Settings<'a> {
         let settings = root.object_value_or_set();
         let is_new = !P::take(&settings);
         part.put(&settings).map_err(|cause| anyhow!("{}: {cause}; correct or remove it", self.location.name))?;
-        let value = self.value();
+        let (value, was_outdated) = (self.value(), self.is_outdated());
         self.text = Some(self.print(&root));
-        if self.value() == value {
+        if self.value() == value && !was_outdated {
             self.text = before;
         } else if is_new {
             let had_folder = self.target.parent().and_then(|folder| folder.read_dir().ok()).map(Iterator::count);
@@ -124,8 +127,7 @@ impl<'a> Settings<'a> {
     fn without<P: Part>(&self) -> Result<Option<Option<String>>> {
         let root = self.parse(self.text.as_deref())?;
         let was_there = root.object_value().is_some_and(|settings| P::take(&settings));
-        let text = self.print(&root);
-        let is_blank = text.chars().all(|c| c.is_whitespace() || "{}".contains(c));
+        let (text, is_blank) = (self.print(&root), layout::is_blank(&root));
         Ok(was_there.then(|| (!is_blank || self.location.path.is_symlink()).then_some(text)))
     }
 
@@ -148,7 +150,7 @@ impl<'a> Settings<'a> {
                 fs::remove_file(&self.target).with_context(|| format!("cannot remove {}", self.location.name))?;
                 // This fails, as it should, on a folder that holds anything else.
                 if !self.keeps_folder {
-                    let _ = self.location.path.parent().map(fs::remove_dir);
+                    let _ = self.location.folders().try_for_each(fs::remove_dir);
                 }
             }
         }
@@ -162,35 +164,13 @@ impl<'a> Settings<'a> {
         Original::path(&self.project.places, &self.target, part)
     }
 
-    /// As strict as the host: only Gemini CLI takes comments.
     fn parse(&self, text: Option<&str>) -> Result<CstRootNode> {
-        let options = ParseOptions {
-            allow_comments: self.location.host == Host::Gemini,
-            allow_loose_object_property_names: false,
-            allow_trailing_commas: false,
-            allow_missing_commas: false,
-            allow_single_quoted_strings: false,
-            allow_hexadecimal_numbers: false,
-            allow_unary_plus_numbers: false,
-            allow_bare_decimal_point_numbers: false,
-            allow_non_finite_numbers: false,
-            allow_extended_string_escapes: false,
-        };
-        let name = &self.location.name;
-        let text = text.unwrap_or_default().trim_start_matches(BOM);
-        // The editable tree takes comments whatever the options say.
-        let root = jsonc_parser::parse_to_value(text, &options)
-            .and_then(|_| CstRootNode::parse(text, &options))
-            .map_err(|error| anyhow!("{name} is not valid JSON: {error}; correct it, then run this again"))?;
-        if root.value().is_some() && root.object_value().is_none() {
-            bail!("{name} is not a JSON object; correct it, then run this again");
-        }
-        Ok(root)
+        layout::parse(self.location.host, &self.location.name, text)
     }
 
     fn print(&self, root: &CstRootNode) -> String {
         let bom = if self.on_disk.as_ref().is_some_and(|text| text.starts_with(BOM)) { BOM } else { "" };
-        format!("{bom}{root}")
+        format!("{bom}{}", layout::print(self.location.host, root))
     }
 }
 
@@ -198,7 +178,7 @@ fn target(project: &Project, location: &Location) -> io::Result<PathBuf> {
     let path = &location.path;
     let existing = path.ancestors().find(|part| part.symlink_metadata().is_ok()).unwrap_or(Path::new("."));
     let real = match location.scope {
-        Scope::User => existing.canonicalize(),
+        Scope::User => files::real(existing),
         Scope::Local | Scope::Shared => files::inside(&project.root, existing),
     };
     let mut real = real.map_err(|error| match error.kind() {

@@ -50,8 +50,11 @@ fn init_compiles_and_registers_every_event_out_of_git() {
     run(repo.command(NUNCHI).arg("init").current_dir(repo.root.join("src")), b"").exits(0).says(LOCAL);
 
     let hooks = &settings(&repo, LOCAL)["hooks"];
-    assert_eq!(hooks.as_object().unwrap().keys().collect::<Vec<_>>(), Host::Claude.events());
-    let handler = json!({ "type": "command", "command": HOOK, "timeout": 10, "args": ["--host", "claude"] });
+    assert_eq!(hooks.as_object().unwrap().keys().collect::<Vec<_>>(), Host::CLAUDE.events());
+    let for_copilot = hooks["PreToolUse"][0]["hooks"][0]["bash"].as_str().unwrap();
+    assert!(for_copilot.starts_with(&format!("'{HOOK}' --host claude || ")));
+    let handler =
+        json!({ "type": "command", "command": HOOK, "timeout": 10, "args": ["--host", "claude"], "bash": for_copilot });
     assert_eq!(hooks["PreToolUse"], json!([{ "hooks": [handler] }]));
     assert_eq!(repo.git(&["status", "--porcelain"]).stdout, "?? CLAUDE.md\n?? nunchi.lock\n?? src/\n");
 }
@@ -284,7 +287,7 @@ fn the_plugin_has_every_event_and_says_once_that_the_binary_is_missing() {
     let (repo, plugin) = (project(), Path::new(env!("CARGO_MANIFEST_DIR")).join("../runtime/plugin"));
     assert_eq!(settings(&repo, plugin.join(".claude-plugin/plugin.json"))["version"], env!("CARGO_PKG_VERSION"));
     let hooks = settings(&repo, plugin.join("hooks/hooks.json"))["hooks"].take();
-    assert_eq!(hooks.as_object().unwrap().keys().collect::<Vec<_>>(), Host::Claude.events());
+    assert_eq!(hooks.as_object().unwrap().keys().collect::<Vec<_>>(), Host::CLAUDE.events());
     let without_binary = |event: &&str| {
         let mut shell = repo.command("/bin/sh");
         shell.env("PATH", "/usr/bin:/bin").env("CLAUDE_PLUGIN_ROOT", &plugin).env("CLAUDE_PLUGIN_DATA", &repo.home);
@@ -293,5 +296,5 @@ fn the_plugin_has_every_event_and_says_once_that_the_binary_is_missing() {
     };
 
     assert!(without_binary(&"SessionStart").notice.contains("cargo install"));
-    Host::Claude.events().iter().map(without_binary).for_each(|answer| answer.is_silent());
+    Host::CLAUDE.events().iter().map(without_binary).for_each(|answer| answer.is_silent());
 }

@@ -20,6 +20,7 @@ mod faults;
 mod following;
 mod guard;
 mod host;
+mod hosts;
 mod ids;
 mod init;
 mod interruptions;

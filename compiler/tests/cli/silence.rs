@@ -242,7 +242,7 @@ fn what_stands_in_a_programs_place_is_logged_only_if_it_is_public() {
     ];
     let repo = Repo::locked(&rules);
     let secrets = [
-        r#"$env:TOKEN="hunter2""#,
+        r#"$env:TOKEN="hunter2" && make"#,
         r#"$env:TOKEN="a/hunter2"; ls"#,
         r#""hunter2" | docker login"#,
         "$(echo hunter2)",

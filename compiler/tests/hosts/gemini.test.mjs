@@ -2,10 +2,10 @@
 
 import assert from "node:assert/strict";
 import { describe, test } from "node:test";
-import { IMPERATIVE, SMALL_STEPS } from "./fixtures/rules.mjs";
-import { initialised, testGuarantees, timePasses } from "./guarantees.mjs";
-import { assertDenied, assertQuiet, assertRan, gemini } from "./harness/index.mjs";
-import { commit, write } from "./harness/script.mjs";
+import { IMPERATIVE } from "./fixtures/rules.mjs";
+import { CHECK, OBLIGED, initialised, testGuarantees, timePasses } from "./guarantees.mjs";
+import { assertDenied, assertQuiet, gemini, scratch } from "./harness/index.mjs";
+import { commit, shell, write } from "./harness/script.mjs";
 
 describe("Gemini CLI", () => {
   testGuarantees("gemini", gemini);
@@ -23,14 +23,24 @@ describe("Gemini CLI", () => {
     assert.deepEqual(project.commits(), ["Add a", "Add b"]);
   });
 
-  test("advice arrives after the call, once", async (t) => {
-    const project = initialised(t, "gemini");
-    const [first, second] = [write("migrations/1.sql", "select 1;\n"), write("migrations/2.sql", "select 2;\n")];
+  test("a check that is cancelled on timeout has not passed", async (t) => {
+    const project = initialised(t, "gemini", { ...OBLIGED, Makefile: "check:\n\t@sleep 30\n" });
+    const [check, last] = [shell("make check"), commit("Add a")];
+    const settings = { tools: { shell: { inactivityTimeout: 3 } } };
 
-    const run = await gemini(project, [first, second]);
+    const run = await gemini(project, [write("src/a.js", "a();\n"), check, last], { settings });
 
-    assertRan(run.outcome(first), SMALL_STEPS);
-    assertQuiet(run.outcome(second), SMALL_STEPS);
-    assert.ok(project.has("migrations/1.sql"));
+    assert.match(run.outcome(check).result, /cancelled/);
+    assertDenied(run.outcome(last), CHECK);
+  });
+
+  test("a package's name in an export is no import", async (t) => {
+    const project = scratch(t, { "CLAUDE.md": "Keep @types/node up to date.\n" });
+    project.nunchi("export");
+
+    const { first } = await gemini(project, []);
+
+    assert.match(first.text, /@types\/node up to date/);
+    assert.doesNotMatch(first.text, /Import failed/);
   });
 });

@@ -2,12 +2,18 @@
 
 import assert from "node:assert/strict";
 import test from "node:test";
-import { IMPERATIVE, NO_CONSOLE_LOG, NO_FORCE_PUSH, RULES } from "./fixtures/rules.mjs";
-import { assertDenied, assertQuiet, scratch } from "./harness/index.mjs";
-import { commit, compact, edit, overflowing, prompt, shell } from "./harness/script.mjs";
+import { fileURLToPath } from "node:url";
+import { IMPERATIVE, NO_CONSOLE_LOG, NO_FORCE_PUSH, RULES, SMALL_STEPS } from "./fixtures/rules.mjs";
+import { assertDenied, assertQuiet, assertRan, count, scratch } from "./harness/index.mjs";
+import { commit, compact, edit, overflowing, prompt, shell, write } from "./harness/script.mjs";
 
-export function initialised(t, host) {
-  const project = scratch(t, { "AGENTS.md": RULES, "src/app.js": "start();\n" });
+export const MCP_SERVER = fileURLToPath(new URL("./fixtures/mcp-server.mjs", import.meta.url));
+export const CHECK = "Run `make check` before committing";
+/** Its `make check` fails while there is a file named `broken`. */
+export const OBLIGED = { "AGENTS.md": `## Workflow\n- ${CHECK}.\n`, Makefile: "check:\n\ttest ! -e broken\n" };
+
+export function initialised(t, host, files = {}) {
+  const project = scratch(t, { "AGENTS.md": RULES, "src/app.js": "start();\n", ...files });
   project.addRemote();
   project.nunchi("init", "--host", host);
   return project;
@@ -21,8 +27,11 @@ const COMPACTIONS = {
   automatic: () => [overflowing(shell("git status"))],
 };
 
-/** `play(project, steps)` runs a script under the host that `init --host` knows as `host`. */
-export function testGuarantees(host, play) {
+/**
+ * `play(project, steps)` runs a script, with the hook registered by `init --host` for `host`.
+ * `compactions` are the kinds that the script can bring about, and that the hook hears of.
+ */
+export function testGuarantees(host, play, { compactions = Object.keys(COMPACTIONS), givesExitCodes = true } = {}) {
   test("a ban holds on retry", async (t) => {
     const project = initialised(t, host);
     const [first, retry] = [shell("git push --force origin main"), shell("git push --force origin main")];
@@ -57,7 +66,34 @@ export function testGuarantees(host, play) {
     assert.equal(project.read("src/app.js"), 'start();\nlogger.info("up");\n');
   });
 
-  for (const [kind, compaction] of Object.entries(COMPACTIONS)) {
+  test("advice arrives with the call's result, once", async (t) => {
+    const project = initialised(t, host, { "migrations/0.sql": "" });
+    const [first, second] = [write("migrations/1.sql", "select 1;\n"), write("migrations/2.sql", "select 2;\n")];
+
+    const run = await play(project, [first, second]);
+
+    assertRan(run.outcome(first), SMALL_STEPS);
+    assert.equal(count(run.outcome(first).text, SMALL_STEPS), 1);
+    assertQuiet(run.outcome(second), SMALL_STEPS);
+    assert.ok(project.has("migrations/1.sql"));
+  });
+
+  test("a commit is denied once unless its check has passed since the last edit", async (t) => {
+    const project = initialised(t, host, OBLIGED);
+    const change = (name) => write(`src/${name}.js`, "export {};\n");
+    const [unchecked, checked, failed] = [commit("Add a"), commit("Add b"), commit("Add c")];
+    const failing = givesExitCodes ? [change("c"), shell("touch broken"), shell("make check"), failed] : [];
+
+    const run = await play(project, [change("a"), unchecked, change("b"), shell("make check"), checked, ...failing]);
+
+    assertDenied(run.outcome(unchecked), CHECK);
+    assertQuiet(run.outcome(checked), CHECK);
+    if (givesExitCodes) assertDenied(run.outcome(failed), CHECK, "failed");
+    assert.deepEqual(project.commits(), ["Add b"]);
+  });
+
+  for (const kind of compactions) {
+    const compaction = COMPACTIONS[kind];
     test(`the rule comes again after ${kind} compaction`, async (t) => {
       const project = initialised(t, host);
       const [first, again] = [commit("Added a"), commit("Added b")];

@@ -12,6 +12,7 @@ use crate::lockfile::{Kind, Role, Strength};
 use crate::log::{Decision, Note};
 use crate::state::{self, Conversation, Denial, Message, Preface};
 use std::cmp::Reverse;
+use std::collections::BTreeSet;
 
 const HOLD_SECONDS: u64 = 120;
 const RECENT_RULES: usize = 6;
@@ -41,6 +42,13 @@ impl Objections<'_> {
 impl<'a> Decider<'a> {
     pub(super) fn before(&mut self, call: &Call) {
         self.expire_holds(call);
+        self.judge(call);
+        if matches!(self.outcome.reply.verdict, Some((Verdict::Deny, _))) {
+            self.conversation.stopped.push((call.fingerprint(), call.id.clone()));
+        }
+    }
+
+    fn judge(&mut self, call: &Call) {
         self.note_scheduled();
         // The host keeps one hook's reason, so every asking of one call must get the same.
         let fingerprint = call.fingerprint();
@@ -84,12 +92,16 @@ impl<'a> Decider<'a> {
 
     /// The end of a batch may never be announced. Where none ever is, only a second hook on this very call shares one.
     fn expire_holds(&mut self, call: &Call) {
-        let Conversation { batch, unread, .. } = self.conversation;
-        let (batches, before) = (self.event.channel.batches, batch.len());
+        let Conversation { batch, unread, stopped, lacks_batches, .. } = self.conversation;
+        // No model sends one call three times at once, so these are retries.
+        let earlier = stopped.iter().filter(|(own, id)| *own == call.fingerprint() && *id != call.id);
+        *lacks_batches |= BTreeSet::from_iter(earlier.map(|(_, id)| id)).len() >= 2;
+        let (batches, before) = (self.event.channel.batches && !*lacks_batches && !call.id.is_empty(), batch.len());
         let is_recent = |denial: &Denial| self.circumstances.now.abs_diff(denial.at) < HOLD_SECONDS;
         batch.retain(|denial| is_recent(denial) && (batches || (!call.id.is_empty() && denial.id == call.id)));
         if !batches || batch.len() < before {
             unread.clear();
+            stopped.clear();
         }
     }
 

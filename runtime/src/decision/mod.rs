@@ -80,6 +80,7 @@ pub fn decide(
     if circumstances.mode == Mode::Log {
         decider.outcome.reply = Reply { notices: decider.outcome.reply.notices, ..Reply::default() };
     }
+    decider.time_notices();
     decider.outcome
 }
 
@@ -88,6 +89,15 @@ impl Decider<'_> {
     fn tell(&mut self, notice: String) {
         if self.session.told.insert(Fingerprint::of(&notice)) {
             self.outcome.reply.notices.push(notice);
+        }
+    }
+
+    /// Keeps them for a later reply if this one cannot carry them.
+    fn time_notices(&mut self) {
+        let reply = &mut self.outcome.reply;
+        self.session.untold.append(&mut reply.notices);
+        if !self.event.channel.tells_alone || (reply.verdict.is_none() && reply.context.is_empty()) {
+            reply.notices = std::mem::take(&mut self.session.untold);
         }
     }
 

@@ -20,6 +20,7 @@ impl Decider<'_> {
     fn end_batch(&mut self) {
         self.conversation.batch.clear();
         self.conversation.unread.clear();
+        self.conversation.stopped.clear();
     }
 
     pub(super) fn start(&mut self, start: Start) {
@@ -115,7 +116,7 @@ impl Decider<'_> {
                 self.conversation.outbox.extend(denial.messages.into_iter().map(again));
             }
         }
-        self.conversation.last_event = None;
+        (self.conversation.last_event, self.conversation.lacks_batches) = (None, false);
         self.end_batch();
         self.send_pins();
     }

@@ -4,7 +4,7 @@ mod run;
 
 use crate::event::{Event, Happening, Reply, Start};
 use crate::fingerprint::Fingerprint;
-use crate::host::Host;
+use crate::host::{Host, Received};
 use crate::mode::Mode;
 use crate::places::{self, Places};
 use crate::{decision, limits, store};
@@ -12,9 +12,6 @@ use run::Run;
 use std::io::{self, IsTerminal, Read, Write};
 use std::time::Duration;
 use std::{env, panic};
-
-const USAGE: &str =
-    "nunchi-hook [--host claude|codex|gemini]\nReads one hook payload on standard input. `nunchi init` registers it.";
 
 pub fn main() {
     panic::set_hook(Box::new(|_| {}));
@@ -28,6 +25,11 @@ pub fn main() {
         // With standard output closed there is nobody left to tell.
         let _ = io::stdout().write_all((answer + "\n").as_bytes());
     }
+}
+
+fn usage() -> String {
+    let hosts = Vec::from_iter(Host::all().map(|host| host.name())).join("|");
+    format!("nunchi-hook [--host {hosts}]\nReads one hook payload on standard input. `nunchi init` registers it.")
 }
 
 /// Whatever goes wrong, the call proceeds, and the person hears of it at most once an hour.
@@ -49,7 +51,7 @@ fn run(places: Option<&Places>) -> Result<Option<String>, String> {
     while let Some(argument) = arguments.next() {
         match argument.split_once('=').unwrap_or((&argument, "")) {
             ("--version" | "-V", _) => return Ok(Some(concat!("nunchi-hook ", env!("CARGO_PKG_VERSION")).into())),
-            ("--help" | "-h", _) => return Ok(Some(USAGE.into())),
+            ("--help" | "-h", _) => return Ok(Some(usage())),
             ("--host", name) => {
                 let name = if name.is_empty() { arguments.next().unwrap_or_default() } else { name.into() };
                 host = Host::named(&name).ok_or(format!("the hook knows no host called `{name}`"))?;
@@ -58,7 +60,7 @@ fn run(places: Option<&Places>) -> Result<Option<String>, String> {
         }
     }
     if io::stdin().is_terminal() {
-        return Ok(Some(USAGE.into()));
+        return Ok(Some(usage()));
     }
     let payload = read_payload()?;
     let mode = match env::var("NUNCHI_MODE").unwrap_or_default().trim().to_lowercase().as_str() {
@@ -73,8 +75,8 @@ fn run(places: Option<&Places>) -> Result<Option<String>, String> {
         }
     };
     let home = places.map(|places| places.home.as_path());
-    let (event, name) =
-        host.event(&payload, home).map_err(|error| format!("the hook cannot read its payload: {error}"))?;
+    let Received { host, event, name } =
+        host.receive(&payload, home).map_err(|error| format!("the hook cannot read its payload: {error}"))?;
     let unloaded = matches!(mode, Mode::Log | Mode::Off).then(|| unloaded_documents(host, &event)).flatten();
     let mut reply =
         if mode == Mode::Off { Reply::default() } else { Run::new(places, host, mode, &event).answer(event, notices) };

@@ -7,11 +7,14 @@ use crate::library::{Findings, Library};
 use crate::log;
 use crate::mode::Mode;
 use crate::places::{self, Places};
-use crate::state::Session;
+use crate::state::{self, Session};
 use crate::store::{self, Snapshot, StateFile};
 use jiff::Timestamp;
 use std::path::{Path, PathBuf};
 use std::{env, io};
+
+/// More than a host has calls under way at once.
+const MOST_ANSWERED: usize = 32;
 
 pub(super) struct Run<'a> {
     places: Option<&'a Places>,
@@ -85,6 +88,10 @@ impl<'a> Run<'a> {
             }
         };
         let mut state = main.snapshot.clone();
+        let stamp = event.stamp.filter(|_| findings.root.is_some());
+        if stamp.is_some_and(|stamp| state.session.answered.contains(&stamp)) {
+            return Ok(Outcome::default());
+        }
         let was_compacted = bookmarks && state.session.bookmark.complete(event);
         let notes = if was_compacted { self.rearm(&event.dir, &mut state).notes } else { Vec::new() };
         let mut outcome = match event.agent.is_empty() {
@@ -93,6 +100,10 @@ impl<'a> Run<'a> {
         };
         if bookmarks && matches!(event.happening, Happening::Before(_)) && outcome.reply.verdict.is_none() {
             state.session.bookmark.note_started(&findings.actions);
+        }
+        // A denial is given to whoever asks, since the host may keep only one hook's answer.
+        if let (Some(stamp), None) = (stamp, &outcome.reply.verdict) {
+            state::remember(&mut state.session.answered, stamp, MOST_ANSWERED);
         }
         if self.is_new_start {
             state.session.began_in = Some(places::root_of(&event.dir).unwrap_or(&event.dir).to_owned());

@@ -1,40 +1,41 @@
-//! The payload's fields as the hosts send them. The three share most names.
+//! The fields that several hosts name alike, and the actions that several have tools for.
 
 use crate::action::{Action, Extent};
 use crate::event::{Body, Call, Event};
+use crate::fingerprint::Fingerprint;
 use crate::lockfile::Kind;
-use crate::tokens;
+use crate::{powershell, tokens};
 use serde::Deserialize;
 use serde_json::Value;
 use serde_json::value::RawValue;
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 /// Results are left raw, since they can be large and are seldom needed.
 #[derive(Deserialize)]
-pub(super) struct Payload<'a> {
+pub struct Payload<'a> {
+    #[serde(skip)]
+    text: &'a str,
+    #[serde(default)]
     pub hook_event_name: String,
     #[serde(default)]
     session_id: Value,
     #[serde(default)]
     agent_id: Value,
     cwd: Option<PathBuf>,
-    transcript_path: Option<PathBuf>,
+    pub transcript_path: Option<PathBuf>,
     #[serde(default)]
     model: Value,
     pub source: Option<String>,
-    pub trigger: Option<String>,
     pub prompt: Option<String>,
     #[serde(alias = "prompt_response")]
     pub last_assistant_message: Option<String>,
     pub stop_hook_active: Option<bool>,
     pub is_interrupt: Option<bool>,
-    pub review_only: Option<bool>,
     pub tool_name: Option<String>,
     pub tool_use_id: Option<String>,
     #[serde(default)]
     pub tool_input: Value,
-    #[serde(default)]
-    pub mcp_context: Value,
     #[serde(borrow)]
     pub tool_response: Option<&'a RawValue>,
     #[serde(borrow)]
@@ -42,13 +43,32 @@ pub(super) struct Payload<'a> {
 }
 
 #[derive(Deserialize)]
-pub(super) struct BatchCall<'a> {
+pub struct BatchCall<'a> {
     pub tool_use_id: Option<String>,
     #[serde(borrow)]
     pub tool_response: Option<&'a RawValue>,
 }
 
-impl Payload<'_> {
+impl<'a> Payload<'a> {
+    pub(super) fn parse(text: &'a str) -> serde_json::Result<Self> {
+        serde_json::from_str(text).map(|payload| Self { text, ..payload })
+    }
+
+    /// The fields that only one host has.
+    pub(super) fn own<T: Deserialize<'a> + Default>(&self) -> T {
+        serde_json::from_str(self.text).unwrap_or_default()
+    }
+
+    /// A quick look, to spare reading [`Self::own`] where a key cannot be there.
+    pub(super) fn mentions(&self, key: &str) -> bool {
+        self.text.contains(key)
+    }
+
+    /// Equal for two hooks that are given the same event, if the host marks each event with a time or an id.
+    pub(super) fn stamp(&self) -> Fingerprint {
+        Fingerprint::of(self.text.trim())
+    }
+
     pub(super) fn common(&self) -> Event {
         let text = |value: &Value| match value {
             Value::Null => String::new(),
@@ -110,4 +130,32 @@ pub(super) fn search([path, filter]: [&str; 2], input: &Value, dir: &Path) -> Bo
 pub(super) fn brief(agent_type: &str, task: &str, input: &Value, dir: &Path) -> Action {
     let prefix = text(input, "model").to_owned();
     Action { name: agent_type.to_owned(), prefix, ..Action::with_text(Kind::Brief, dir, task) }
+}
+
+/// A command in the shell that a host runs on this system.
+pub(super) fn native_script(text: &str, dir: PathBuf, background: bool) -> Body {
+    let text = if cfg!(windows) { powershell::as_posix(text) } else { text.to_owned() };
+    Body::Script { text, dir, background }
+}
+
+/// A read of some `lines`, counted from zero. Whole if the call sets no end.
+pub(super) fn read(dir: &Path, path: &str, lines: Range<usize>, has_end: bool) -> Action {
+    let extent = if has_end { Extent::Part } else { Extent::Whole };
+    Action { lines: Some(lines), ..Action::on_file(Kind::Read, dir, path, extent) }
+}
+
+/// The same, for a tool that takes an `offset` from one and a `limit`, which is 2,000 lines unless it is given.
+pub(super) fn read_page(dir: &Path, path: &str, input: &Value) -> Action {
+    let first = number(&input["offset"]).unwrap_or(0).saturating_sub(1);
+    let limit = number(&input["limit"]);
+    read(dir, path, first..first.saturating_add(limit.unwrap_or(2_000)), limit.is_some())
+}
+
+pub(super) fn number(value: &Value) -> Option<usize> {
+    value.as_u64()?.try_into().ok()
+}
+
+/// An MCP tool, by the name that rules know it by.
+pub(super) fn mcp_tool(server: &str, name: &str, input: &Value, dir: &Path) -> Action {
+    tool(&format!("mcp__{server}__{name}"), input, dir)
 }

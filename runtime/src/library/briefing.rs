@@ -128,8 +128,8 @@ impl Import {
             Some(rest) => home?.join(rest),
             None => root.join(importer).with_file_name(written),
         };
-        let real = path.canonicalize().ok().filter(|real| real.is_file())?;
-        Some(match real.strip_prefix(root.canonicalize().ok()?).map(files::slashes) {
+        let real = files::real(&path).ok().filter(|real| real.is_file())?;
+        Some(match real.strip_prefix(files::real(root).ok()?).map(files::slashes) {
             Ok(name) if PROSE.iter().any(|ending| name.to_lowercase().ends_with(ending)) => Self::Prose(name),
             Ok(name) => Self::Other(name),
             Err(_) if written.starts_with(['~', '/']) => Self::Other(written.to_owned()),
@@ -139,6 +139,15 @@ impl Import {
 }
 
 impl Library {
+    /// Where the hook has no document to stand in for, but must still call off a pointer to them.
+    pub(super) fn bare_briefing(&self, root: &Path) -> Option<Briefing> {
+        (self.fixed.is_none() && self.host.loads_pointer(root)).then(|| {
+            let to_read = self.host.kept_from_loading(root);
+            let notice = |name| format!("{name} has changed since it was slimmed; run `nunchi compile`.");
+            Briefing { notices: to_read.iter().map(notice).collect(), to_read, ..Briefing::default() }
+        })
+    }
+
     /// With no lockfile, or a broken one, the remainders are simply the whole documents.
     pub fn briefing(&self, checkout: &Checkout) -> Option<Briefing> {
         let (root, slimmed) = (&checkout.root, self.slimmed(&checkout.root));

@@ -84,6 +84,9 @@ impl Library {
             let launched: Vec<_> = self.start.roots.clone().iter().map(|root| self.checkout(&root.path)).collect();
             findings.briefing = launched.iter().map(|own| &**own).chain([here]).find_map(|own| self.briefing(own));
         }
+        if findings.briefing.is_none() {
+            findings.briefing = self.bare_briefing(self.start.roots.first().map_or(&self.start.dir, |root| &root.path));
+        }
         if let Some(briefing) = &findings.briefing {
             findings.notices.extend_from_slice(&briefing.notices);
             findings.root.get_or_insert_with(|| here.root.clone());

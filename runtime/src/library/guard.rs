@@ -4,7 +4,7 @@ use super::{Hit, Reach};
 use crate::action::{Action, Extent};
 use crate::document::{DIRECTIVE, Document, Freshness};
 use crate::fingerprint::Fingerprint;
-use crate::host::SETTINGS;
+use crate::host::settings_files;
 use crate::lockfile::{Kind, Rule, Strength};
 use crate::places::{CONFIG, LEARNED, LOCKFILE, Places};
 use crate::{files, limits};
@@ -56,12 +56,20 @@ fn touches_controls(action: &Action, places: Option<&Places>) -> bool {
 fn changes_registration(action: &Action, file: &Path) -> bool {
     // A rewrite can keep the handler's line and drop the event above it.
     let is_wholesale = is_opaque(action) || (action.extent == Extent::Whole && !action.removed.is_empty());
-    names_hook(&action.text) || names_hook(&action.removed) || (is_wholesale && names_hook(&content(file)))
+    // A file of nunchi's own has nothing else in it to change.
+    file.file_stem().is_some_and(|name| name == "nunchi")
+        || names_hook(&action.text)
+        || names_hook(&action.removed)
+        || (is_wholesale && names_hook(&content(file)))
 }
 
 fn holds_registration(folder: &Path) -> bool {
-    let mut inside = SETTINGS.iter().filter_map(|settings| settings.split_once('/'));
-    inside.any(|(parent, name)| folder.ends_with(parent) && names_hook(&content(&folder.join(name))))
+    settings_files().any(|settings| {
+        let mut parents = settings.ancestors().filter(|parent| *parent != settings && *parent != Path::new(""));
+        let inside =
+            parents.find(|parent| folder.ends_with(parent)).and_then(|parent| settings.strip_prefix(parent).ok());
+        inside.is_some_and(|rest| names_hook(&content(&folder.join(rest))))
+    })
 }
 
 fn changes_directive(action: &Action, file: &Path) -> bool {
@@ -97,7 +105,7 @@ fn has_directive(text: &str) -> bool {
 }
 
 fn names_hook(text: &str) -> bool {
-    ["nunchi", "NUNCHI_", "disableAllHooks"].iter().any(|word| text.contains(word))
+    ["nunchi", "NUNCHI_", "disableAllHooks", "claudeMdExcludes"].iter().any(|word| text.contains(word))
 }
 
 fn content(file: &Path) -> String {
@@ -109,5 +117,5 @@ fn is_document(file: &Path) -> bool {
 }
 
 fn is_settings(file: &Path) -> bool {
-    SETTINGS.iter().any(|settings| file.ends_with(settings))
+    settings_files().any(|settings| file.ends_with(settings))
 }

@@ -125,7 +125,7 @@ impl Library {
         }
     }
 
-    /// None if the rule is muted, or has nothing to say.
+    /// None if the rule is muted or set aside, or has nothing to say.
     pub(super) fn hit(&self, checkout: &Checkout, lockfile: &OpenLockfile, at: RuleRef, reach: Reach) -> Option<Hit> {
         let mut rule = match reach {
             Reach::Broad(_) if self.only_delivers => lockfile.rulebook.rule_without_triggers(at),
@@ -135,7 +135,8 @@ impl Library {
         let is_excluded = lockfile.owner == Owner::Repository && self.slimmed(home).contains(&rule.source);
         let (listed, source) = (lockfile.rulebook.loading(at), [way_down.as_str(), &rule.source].concat());
         // A private lockfile was compiled for its host.
-        let loading = if lockfile.owner == Owner::Repository { self.host.loading(&source, listed) } else { listed };
+        let loading =
+            if lockfile.owner == Owner::Repository { self.host.loading(home, &source, listed) } else { listed };
         let presence = match loading {
             _ if is_excluded && rule.slim => Presence::Slimmed,
             _ if is_excluded => Presence::Loaded,
@@ -147,7 +148,10 @@ impl Library {
             Reach::Exact => rule.strength,
             Reach::Broad(_) | Reach::Approach { .. } => Strength::Inject,
         };
-        if !lockfile.placement.binds(&rule) || self.is_muted(checkout, lockfile, &rule) {
+        if !lockfile.placement.binds(&rule)
+            || self.is_muted(checkout, lockfile, &rule)
+            || self.is_set_aside(lockfile, &rule)
+        {
             return None;
         }
         let (mut runs, freshness) = lockfile.passage_at(at, &rule);

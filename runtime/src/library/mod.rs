@@ -21,6 +21,7 @@ pub mod receipt;
 mod repeats;
 mod requests;
 mod search;
+mod set_aside;
 mod staging;
 
 pub use briefing::Briefing;
@@ -60,6 +61,8 @@ pub struct Library {
     checkouts: BTreeMap<PathBuf, Rc<Checkout>>,
     opened: RefCell<BTreeMap<PathBuf, Opened>>,
     slimmed: RefCell<BTreeMap<PathBuf, Rc<[String]>>>,
+    /// By document, what the host says of it.
+    set_aside: RefCell<BTreeMap<PathBuf, Option<Vec<String>>>>,
     preferences: OnceCell<Result<Preferences, String>>,
 }
 
@@ -84,6 +87,7 @@ impl Library {
             checkouts: BTreeMap::new(),
             opened: RefCell::default(),
             slimmed: RefCell::default(),
+            set_aside: RefCell::default(),
             preferences: OnceCell::new(),
         }
     }

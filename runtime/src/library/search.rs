@@ -89,8 +89,8 @@ impl Library {
 
     pub(super) fn lockfiles_of_every_host(&self, roots: &[&Path]) -> Vec<OpenLockfile> {
         let shared = roots.iter().map(|root| self.open_repository(root));
-        let local = roots.iter().flat_map(|root| Host::ALL.map(|host| self.open_local_of(host, root)));
-        let user = Host::ALL.map(|host| self.open_user(host));
+        let local = roots.iter().flat_map(|root| Host::all().map(move |host| self.open_local_of(host, root)));
+        let user = Host::all().map(|host| self.open_user(host));
         shared.chain(local).chain(user).filter_map(|opened| opened.lockfile).collect()
     }
 

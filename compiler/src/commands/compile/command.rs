@@ -2,12 +2,13 @@
 
 use crate::commands::compile::review::Review;
 use crate::commands::compile::{losses, summary, upgrade};
+use crate::commands::export;
 use crate::commands::{Exit, mute};
 use crate::pipeline::sources::Audience;
 use crate::pipeline::{self, Compilation, Private};
 use crate::project::Project;
 use crate::saving::write_atomically;
-use crate::setup::{self, slimming::rule_files};
+use crate::setup::slimming::rule_files;
 use crate::terminal::{self, count};
 use anyhow::{Context, Result, bail};
 use nunchi_runtime::files;
@@ -54,7 +55,7 @@ pub(crate) fn write_and_summarise(project: &Project) -> Result<Compilation> {
     }
     for (Private { host, .. }, private) in compiled(&personal).filter(|(_, private)| !private.sources.is_empty()) {
         let (rules, sources) = (count(private.lockfile.rules.len(), "rule"), summary::documents(private));
-        let host = setup::title(*host);
+        let host = host.title();
         terminal::say(format_args!("\nFor you alone, outside the checkout: {rules} from {sources}, under {host}."));
         summary::print_blocks(private);
         summary::print_unlearned(private, "nunchi learn --personal");
@@ -93,6 +94,7 @@ pub(crate) fn write(project: &Project) -> Result<(Compilation, Vec<Private>)> {
     }
     mute::tie_to_passages(project);
     rule_files::refresh(project, &compilation)?;
+    export::personal::refresh(project).unwrap_or_else(|error| terminal::warn(format_args!("{error:#}")));
     let local = compiled(&personal).filter(|(private, _)| private.audience == Audience::Local);
     let documents = compilation.sources.iter().chain(local.flat_map(|(_, local)| &local.sources));
     let inputs: BTreeSet<&str> =

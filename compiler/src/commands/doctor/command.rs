@@ -19,7 +19,7 @@ Examples:
 Run it in the folder where you start the agent. It changes nothing, and exits 1 on a problem.")]
 pub struct Args {
     /// Only this agent
-    #[arg(long, value_parser = setup::host_parser())]
+    #[arg(long, value_parser = setup::host_parser(Host::ALL))]
     host: Option<Host>,
     /// Print JSON
     #[arg(long)]
@@ -39,7 +39,7 @@ pub fn run(project: &Project, args: &Args) -> Result<Exit> {
             Status::Note => paint(WARNING, "note   "),
             Status::Problem => paint(BAD, "problem"),
         };
-        let host = check.host.map(|host| format!("{}: ", setup::title(host))).unwrap_or_default();
+        let host = check.host.map(|host| format!("{}: ", host.title())).unwrap_or_default();
         say(format_args!("{status}  {:<12}  {host}{}", check.name, plain(&check.detail)));
         if let Some(fix) = &check.fix {
             say(format_args!("{:23}fix: {}", "", plain(fix)));

@@ -70,7 +70,7 @@ pub fn run(project: &Project, only: Option<Host>) -> Vec<Check> {
         let own = registration::check(project, host, binary.as_deref().ok()).into_iter().chain(trip);
         checks.extend(own.map(|check| Check { host: Some(host), ..check }));
     }
-    if only.is_none_or(|host| host == Host::Claude) {
+    if only.is_none_or(|host| host == Host::CLAUDE) {
         checks.extend(slimming(governing, compilation.as_ref().ok()));
     }
     checks
@@ -79,7 +79,7 @@ pub fn run(project: &Project, only: Option<Host>) -> Vec<Check> {
 fn hosts_in_use(project: &Project) -> Vec<Host> {
     let is_used =
         |host: &Host| Settings::open_all(project, *host).map_or(true, |files| !hooks::starters(&files).is_empty());
-    let used: Vec<Host> = Host::ALL.into_iter().filter(is_used).collect();
+    let used: Vec<Host> = Host::all().filter(is_used).collect();
     if used.is_empty() { vec![Host::default()] } else { used }
 }
 
@@ -145,8 +145,8 @@ fn mode() -> Option<Check> {
 }
 
 fn slimming(project: &Project, compilation: Option<&Compilation>) -> Option<Check> {
-    let files = Settings::open_all(project, Host::Claude).ok()?;
-    let local = Settings::open(project, Location::of(project, Host::Claude, Scope::Local)).ok()?;
+    let files = Settings::open_all(project, Host::CLAUDE).ok()?;
+    let local = Settings::open(project, Location::of(project, Host::CLAUDE, Scope::Local)).ok()?;
     let again = "run `nunchi slim --write` again, or `nunchi slim --undo`";
     let slimming = match Slimming::recorded(&local) {
         Ok(slimming) => slimming?,

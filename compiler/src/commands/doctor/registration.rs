@@ -4,7 +4,7 @@ use super::{Check, note, ok, problem};
 use crate::project::Project;
 use crate::setup::hooks::{self, HOOK, Registration};
 use crate::setup::settings::Settings;
-use crate::setup::{self, Location, Scope, trust};
+use crate::setup::{self, Location, Scope};
 use nunchi_runtime::host::Host;
 use std::path::Path;
 
@@ -27,7 +27,7 @@ pub fn check(project: &Project, host: Host, binary: Option<&Path>) -> Vec<Check>
         faults.push(problem(NAME, "the hook is not registered", format!("run `{init}`")));
     } else if !hooks::has_plugin(&files) && registrations.iter().all(|one| is_hidden(project, &one.location)) {
         let detail = format!("{} is not read when the agent starts in this subfolder", starters.join(" and "));
-        let wider = if host == Host::Claude { init.clone() } else { format!("{init} --user") };
+        let wider = if host.files().local.is_some() { init.clone() } else { format!("{init} --user") };
         faults.push(problem(NAME, detail, format!("start it in the repository's root, or run `{wider}`")));
     }
     if starters.len() > 1 {
@@ -45,21 +45,24 @@ pub fn check(project: &Project, host: Host, binary: Option<&Path>) -> Vec<Check>
     }
     checks.extend(faults);
     // Trust can also be given by a flag or a variable, which leave no record.
-    let steps = registrations.first().map(|one| trust::steps_left(project, &one.location)).unwrap_or_default();
+    let steps = registrations.first().map(|one| one.location.steps_left(project)).unwrap_or_default();
     checks.extend(steps.into_iter().map(|step| note("trust", "your consent is not on record", step)));
     checks
 }
 
 fn flaw(registration: &Registration, init: &str, binary: Option<&Path>) -> Option<Check> {
     let Location { name, scope, host, .. } = &registration.location;
-    let again = match (scope, host) {
-        (Scope::User, _) => format!("run `{init} --user`"),
-        (Scope::Shared, Host::Claude) => format!("run `{init} --shared`"),
+    let again = match scope {
+        Scope::User => format!("run `{init} --user`"),
+        Scope::Shared if host.files().local.is_some() => format!("run `{init} --shared`"),
         _ => format!("run `{init}`"),
     };
     let missing = registration.missing_events();
     if !missing.is_empty() {
         return Some(problem(NAME, format!("{name} does not pass the hook every {}", missing.join(", ")), again));
+    }
+    if registration.is_outdated {
+        return Some(problem(NAME, format!("{name} is not the plugin of this nunchi"), again));
     }
     if registration.handlers.len() > host.events().len() {
         return Some(problem(NAME, format!("the hook is doubled within {name}"), again));
@@ -81,7 +84,7 @@ fn flaw(registration: &Registration, init: &str, binary: Option<&Path>) -> Optio
 }
 
 fn is_hidden(project: &Project, settings: &Location) -> bool {
-    project.dir != project.root && settings.scope == Scope::Shared && settings.host != Host::Codex
+    project.dir != project.root && settings.scope == Scope::Shared && !settings.host.looks_upwards()
 }
 
 fn fix_for_doubling(files: &[Settings], registrations: &[Registration], host: Host) -> String {

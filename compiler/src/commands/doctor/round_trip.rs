@@ -26,13 +26,10 @@ fn probe(host: Host, binary: &Path) -> Result<()> {
     let rule = format!("id = 'probe'\nsource = 'nunchi.toml'\ntext = ['{PASSAGE}']\nstrength = 'require-read'");
     let trigger = "triggers = [{ on = 'command', line = '^probe' }]";
     fs::write(root.join(LOCKFILE), format!("version = 1\n\n[[rule]]\n{rule}\n{trigger}\n"))?;
-    let (before, tool, prompt) = match host {
-        Host::Claude | Host::Codex => ("PreToolUse", "Bash", "UserPromptSubmit"),
-        Host::Gemini => ("BeforeTool", "run_shell_command", "BeforeAgent"),
-    };
+    let trial = host.trial();
     let send = |event: &str| -> Result<Value> {
         let input = json!({ "command": "probe" });
-        let payload = json!({ "hook_event_name": event, "session_id": "probe", "cwd": root, "tool_name": tool, "tool_input": input });
+        let payload = json!({ "hook_event_name": event, "session_id": "probe", "cwd": root, "tool_name": trial.shell, "tool_input": input });
         fs::write(root.join("payload"), payload.to_string())?;
         let mut hook = Command::new(binary);
         hook.args(["--host", host.name()]).env_clear().stdin(File::open(root.join("payload"))?);
@@ -40,12 +37,9 @@ fn probe(host: Host, binary: &Path) -> Result<()> {
         ensure!(output.status.success(), "the hook ended with {}", output.status);
         Ok(serde_json::from_slice(&output.stdout).unwrap_or_default())
     };
-    let reason = |reply: Value| match host {
-        Host::Claude | Host::Codex => reply["hookSpecificOutput"]["permissionDecisionReason"].to_string(),
-        Host::Gemini => reply["reason"].to_string(),
-    };
-    ensure!(reason(send(before)?).contains(PASSAGE), "the hook did not deny a trial call with its rule");
-    send(prompt)?;
-    ensure!(send(before)?.is_null(), "the hook did not let the retry of a trial call pass");
+    let reply = send(trial.before_call)?.to_string();
+    ensure!(reply.contains("\"deny\"") && reply.contains(PASSAGE), "the hook did not deny a trial call with its rule");
+    send(trial.prompt)?;
+    ensure!(send(trial.before_call)?.is_null(), "the hook did not let the retry of a trial call pass");
     Ok(())
 }

@@ -7,6 +7,7 @@ use crate::terminal;
 use anyhow::Result;
 use nunchi_runtime::action::{Action, Extent};
 use nunchi_runtime::event::Body;
+use nunchi_runtime::host::Host;
 use nunchi_runtime::lockfile::Kind;
 use std::borrow::Cow;
 
@@ -26,8 +27,8 @@ pub struct Args {
     #[arg(long, allow_hyphen_values = true)]
     text: Option<String>,
     /// The agent whose personal documents count
-    #[arg(long, default_value = "claude", value_parser = crate::setup::host_parser())]
-    host: nunchi_runtime::host::Host,
+    #[arg(long, default_value = "claude", value_parser = crate::setup::host_parser(Host::ALL))]
+    host: Host,
     /// Print JSON
     #[arg(long)]
     json: bool,

@@ -30,7 +30,7 @@ pub fn of_rule(project: &Project, id: &str, is_file: bool) -> Result<Option<Expl
 }
 
 pub fn of_line(project: &Project, file: &str, number: usize) -> Result<Explanation> {
-    let path = files::resolve(&project.dir, file).canonicalize().with_context(|| format!("cannot read {file}"))?;
+    let path = files::real(files::resolve(&project.dir, file)).with_context(|| format!("cannot read {file}"))?;
     let shared = pipeline::compile(project)?;
     let personal = pipeline::compile_personal(project, &shared)?.into_iter().filter_map(|private| private.compilation);
     let is_stale = project.lockfile_if_any()? != shared.lockfile;

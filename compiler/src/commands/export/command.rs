@@ -1,7 +1,7 @@
 //! `nunchi export`.
 
 use crate::commands::Exit;
-use crate::commands::export::{self, Export, Present};
+use crate::commands::export::{self, Export, Present, Target};
 use crate::project::Project;
 use crate::saving::write_atomically;
 use crate::terminal::{self, plain, say};
@@ -54,22 +54,22 @@ fn check(export: &Export, slim: bool) -> Exit {
     let from = shlex::try_quote(&export.from).unwrap_or_default();
     let from = if from == "CLAUDE.md" { String::new() } else { format!(" --from {from}") };
     let command = format!("nunchi export{from}{}", if slim { " --slim" } else { "" });
-    for (name, present) in &export.targets {
+    for Target { name, present, .. } in &export.targets {
         let is_writable = matches!(present, Present::Nothing | Present::Outdated);
         let fix = if is_writable { format!("; run `{command}`") } else { String::new() };
         say(plain(format!("{}{fix}.", describe(name, *present, &export.from))));
     }
-    Exit::finding_if(export.targets.iter().any(|(_, present)| !matches!(present, Present::Current | Present::Source)))
+    Exit::finding_if(export.targets.iter().any(|target| !matches!(target.present, Present::Current | Present::Source)))
 }
 
 /// A file that is refused does not keep the other from being written.
 fn write(project: &Project, export: &Export, slim: bool) -> Result<Exit> {
     let mut refused = Vec::new();
-    for (name, present) in &export.targets {
+    for Target { name, text, present } in &export.targets {
         match present {
             Present::Nothing | Present::Outdated => {
-                write_atomically(&project.root.join(name), export.text.as_bytes())?;
-                say(plain(format!("Wrote {name} from {} ({} bytes).", export.from, export.text.len())));
+                write_atomically(&project.root.join(name), text.as_bytes())?;
+                say(plain(format!("Wrote {name} from {} ({} bytes).", export.from, text.len())));
             }
             Present::Current | Present::Source => say(plain(describe(name, *present, &export.from) + ".")),
             _ => refused.push(describe(name, *present, &export.from)),

@@ -2,12 +2,15 @@
 
 pub(super) mod command;
 mod flatten;
+mod mentions;
+pub mod personal;
 
 use crate::pipeline::sources::{self, Audience, Entry, Loading, Selection, Source};
 use crate::project::Project;
 use anyhow::{Context, Result, bail};
 use nunchi_runtime::export::{AGENTS, GEMINI, Header, OPENING, VERSION};
 use nunchi_runtime::fingerprint::Fingerprint;
+use nunchi_runtime::host::codex::{self, OVERRIDE};
 use nunchi_runtime::lockfile::{Kind, Rule};
 use nunchi_runtime::{files, limits};
 use std::collections::HashSet;
@@ -20,10 +23,22 @@ const CLAUDE: [&str; 2] = ["CLAUDE.md", ".claude/CLAUDE.md"];
 
 pub struct Export {
     pub from: String,
-    pub text: String,
-    /// Each file's name, and what is there now.
-    pub targets: Vec<(String, Present)>,
+    pub targets: Vec<Target>,
     pub warnings: Vec<String>,
+}
+
+pub struct Target {
+    pub name: String,
+    pub text: String,
+    pub present: Present,
+}
+
+/// A document with its imports in place.
+struct Flattened {
+    /// Of all that went into it.
+    names: Vec<String>,
+    body: String,
+    warnings: Vec<String>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -51,12 +66,10 @@ pub fn header_of(root: &Path, name: &str) -> Option<Header> {
     Header::parse(text.lines().next()?)
 }
 
-impl Export {
-    /// `from` is relative to the root.
-    pub fn of(project: &Project, from: &str, slim: bool) -> Result<Self> {
+impl Flattened {
+    fn of(project: &Project, from: &str, slim: bool) -> Result<Self> {
         let root = &project.root;
         files::inside(root, from).with_context(|| format!("cannot read {from}"))?;
-        let folder = folder_of(from);
         let entry = Entry { name: from.to_owned(), under: String::new(), loading: Loading::Never, hops: 5 };
         let sources = sources::read(root, vec![entry], Audience::Team, &Selection::default())?;
         let mut warnings: Vec<String> =
@@ -73,25 +86,51 @@ impl Export {
             true => slimmed(&sources.all, &project.lockfile()?.0.rules),
             false => flatten::flatten(&sources.all, &|source| source.document.text(0..source.document.lines.len())),
         };
-        let slimmed = if slim { names.clone() } else { Vec::new() };
-        let mut header = Header { v: VERSION, from: from.to_owned(), slimmed, checksum: String::new() };
-        header.checksum = checksum(&header, &body);
-        let text = format!("{}\n\n{body}\n", header.line()?);
-        let mut targets = Vec::new();
-        for name in [AGENTS, GEMINI].map(|file| format!("{folder}{file}")) {
-            let present = present(root, &name, &header, &names).with_context(|| format!("cannot read {name}"))?;
-            if name.ends_with(AGENTS) && text.len() > CODEX_BYTES && present != Present::Source {
-                let fix = if slim { "shorten the source" } else { "try `--slim`" };
-                warnings.push(format!(
-                    "{name} comes to {} bytes, and Codex reads only the first {CODEX_BYTES}; \
-                     {fix}, or raise Codex's `project_doc_max_bytes`",
-                    text.len()
-                ));
-            }
-            targets.push((name, present));
-        }
-        Ok(Self { from: from.to_owned(), text, targets, warnings })
+        Ok(Self { names, body, warnings })
     }
+}
+
+impl Export {
+    /// `from` is relative to the root.
+    pub fn of(project: &Project, from: &str, slim: bool) -> Result<Self> {
+        let Flattened { names, body, mut warnings } = Flattened::of(project, from, slim)?;
+        let (root, folder) = (&project.root, folder_of(from));
+        let for_gemini = mentions::escape(&body, |path| root.join(folder).join(path).is_file());
+        let mut targets = Vec::new();
+        for (file, body) in [(AGENTS, &body), (GEMINI, &for_gemini)] {
+            let (name, slimmed) = (format!("{folder}{file}"), if slim { names.clone() } else { Vec::new() });
+            let (header, text) = with_header(Header { from: from.to_owned(), slimmed, ..Header::default() }, body)?;
+            let present = present(root, &name, &header, &names).with_context(|| format!("cannot read {name}"))?;
+            if file == AGENTS && present != Present::Source {
+                warnings.extend(unread_by_codex(root, folder, text.len(), slim));
+            }
+            targets.push(Target { name, text, present });
+        }
+        Ok(Self { from: from.to_owned(), targets, warnings })
+    }
+}
+
+/// The header completed, and the whole file.
+fn with_header(header: Header, body: &str) -> Result<(Header, String)> {
+    let header = Header { v: VERSION, checksum: checksum(&header, body), ..header };
+    let text = format!("{}\n\n{body}\n", header.line()?);
+    Ok((header, text))
+}
+
+fn unread_by_codex(root: &Path, folder: &str, bytes: usize, slim: bool) -> Option<String> {
+    let other = root.join(folder).join(OVERRIDE);
+    if codex::overrides(&other) && Header::of(&other).is_none() {
+        return Some(format!(
+            "Codex reads {folder}{OVERRIDE} in place of {folder}{AGENTS}, so it will not see the export"
+        ));
+    }
+    let fix = if slim { "shorten the source" } else { "try `--slim`" };
+    (bytes > CODEX_BYTES).then(|| {
+        format!(
+            "{folder}{AGENTS} comes to {bytes} bytes, and Codex reads only the first {CODEX_BYTES}; \
+             {fix}, or raise Codex's `project_doc_max_bytes`"
+        )
+    })
 }
 
 /// A nested instruction file is exported beside itself, and any other document to the root.
@@ -131,8 +170,8 @@ fn present(root: &Path, name: &str, wanted: &Header, sources: &[String]) -> std:
         Err(error) if error.kind() == ErrorKind::NotFound => return Ok(Present::Nothing),
         status => status?,
     };
-    let real = path.canonicalize().ok();
-    if real.is_some() && sources.iter().any(|source| root.join(source).canonicalize().ok() == real) {
+    let real = files::real(&path).ok();
+    if real.is_some() && sources.iter().any(|source| files::real(root.join(source)).ok() == real) {
         return Ok(Present::Source);
     }
     if status.is_symlink() {

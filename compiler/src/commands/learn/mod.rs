@@ -25,7 +25,7 @@ Examples:
   nunchi learn --answer answer.txt     Verify and store what it answered")]
 pub struct Args {
     /// The agent CLI to ask [default: the one that nunchi is set up for]
-    #[arg(long, value_name = "AGENT", group = "way", value_parser = setup::host_parser())]
+    #[arg(long, value_name = "AGENT", group = "way", value_parser = setup::host_parser(crate::learning::models::AGENTS))]
     with: Option<Host>,
     /// The model that the agent CLI is to use
     #[arg(long, value_name = "NAME", conflicts_with_all = ["via", "request", "answer"])]

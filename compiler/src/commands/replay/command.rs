@@ -9,6 +9,7 @@ use crate::setup::slimming::Plan;
 use crate::{pipeline, terminal};
 use anyhow::{Context, Result};
 use indexmap::IndexSet;
+use nunchi_runtime::files;
 use nunchi_runtime::host::Host;
 use std::path::PathBuf;
 
@@ -30,7 +31,7 @@ pub struct Args {
 pub fn run(project: &Project, args: &Args) -> Result<Exit> {
     let compilation = pipeline::compile(project)?;
     let found = if args.transcripts.is_empty() { transcripts::of_project(project) } else { named(&args.transcripts)? };
-    let settings = Settings::open_all(project, Host::Claude).unwrap_or_default();
+    let settings = Settings::open_all(project, Host::CLAUDE).unwrap_or_default();
     let slimmed = Plan::new(project, &compilation, &settings).slimming().slimmed;
     let mut replay = Replay::new(project, &compilation, &found, &slimmed)?;
     if args.transcripts.is_empty() {
@@ -54,7 +55,7 @@ pub fn run(project: &Project, args: &Args) -> Result<Exit> {
 fn named(paths: &[PathBuf]) -> Result<Vec<Transcript>> {
     let mut files = IndexSet::new();
     for path in paths {
-        let path = path.canonicalize().with_context(|| format!("cannot read {}", path.display()))?;
+        let path = files::real(path).with_context(|| format!("cannot read {}", path.display()))?;
         files.extend(if path.is_dir() { transcripts::in_folder(&path) } else { vec![path] });
     }
     let all: Vec<Transcript> = files.into_iter().map(Transcript::at).collect();

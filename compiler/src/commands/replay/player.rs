@@ -140,7 +140,7 @@ impl<'a> Player<'a> {
         let outcome = self.decide(play, at, event);
         let line = |note: &Note| Line {
             ts: at.ts,
-            host: Host::Claude.name().into(),
+            host: Host::CLAUDE.name().into(),
             session: play.id.into(),
             agent: at.agent.clone(),
             mode: Mode::Enforce,

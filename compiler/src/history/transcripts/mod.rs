@@ -30,9 +30,15 @@ impl Transcript {
         }
     }
 
-    /// Its own file, and its subagents'.
+    /// Its own file, and its subagents', those of its workflows too.
     pub fn files(&self) -> impl Iterator<Item = PathBuf> + use<> {
-        std::iter::once(self.path.clone()).chain(in_folder(&self.path.with_extension("").join("subagents")))
+        let subagents = self.path.with_extension("").join("subagents");
+        let mut of_workflows =
+            Vec::from_iter(entries(&subagents.join("workflows")).flat_map(|folder| in_folder(&folder)));
+        // A workflow keeps a journal there too.
+        of_workflows.retain(|path| path.file_name().is_some_and(|name| name.to_string_lossy().starts_with("agent-")));
+        of_workflows.sort();
+        std::iter::once(self.path.clone()).chain(in_folder(&subagents)).chain(of_workflows)
     }
 }
 

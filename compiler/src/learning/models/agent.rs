@@ -29,7 +29,7 @@ impl Agent {
         if let Some(name) = &name {
             ensure!(!name.trim().is_empty() && !name.starts_with('-'), "`--model` needs a model's name, not {name:?}");
         }
-        let candidates = host.map_or(Host::ALL.to_vec(), |host| vec![host]);
+        let candidates = host.map_or(super::AGENTS.to_vec(), |host| vec![host]);
         let installed = candidates.iter().filter_map(|host| Some((*host, on_path(*host)?)));
         let (host, program) = installed.min_by_key(|(host, _)| registered(project, *host)).with_context(|| {
             let names = Vec::from_iter(candidates.iter().map(|host| format!("`{}`", host.name()))).join(" or ");

@@ -42,10 +42,10 @@ impl Failure {
 
 impl fmt::Display for Failure {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let login = match self.host {
-            Host::Claude => "run `claude auth login`",
-            Host::Codex => "run `codex login`",
-            Host::Gemini => "start `gemini` and sign in",
+        let login = match self.host.name() {
+            "claude" => "run `claude auth login`".to_owned(),
+            "codex" => "run `codex login`".to_owned(),
+            other => format!("start `{other}` and sign in"),
         };
         match self.cause {
             Cause::Login => write!(f, "it is not logged in, or its login was refused; {login}"),

@@ -15,6 +15,9 @@ pub use process::catch_interrupts;
 use std::fmt;
 use std::process::Command;
 
+/// The hosts whose CLI can be asked.
+pub const AGENTS: &[Host] = &[Host::CLAUDE, Host::CODEX, Host::GEMINI];
+
 pub enum Model {
     /// A shell command that reads a prompt and prints an answer.
     Via(String),
@@ -33,11 +36,9 @@ impl Model {
                 let (shell, option) = if cfg!(windows) { ("cmd", "/C") } else { ("sh", "-c") };
                 process::run(Command::new(shell).args([option, line]), request)?.success()
             }
-            Self::Agent(agent) => match agent.host {
-                Host::Claude => claude::ask(agent, request),
-                Host::Codex => codex::ask(agent, request),
-                Host::Gemini => gemini::ask(agent, request),
-            },
+            Self::Agent(agent) if agent.host == Host::CODEX => codex::ask(agent, request),
+            Self::Agent(agent) if agent.host == Host::GEMINI => gemini::ask(agent, request),
+            Self::Agent(agent) => claude::ask(agent, request),
         }
     }
 }

@@ -95,7 +95,11 @@ impl Lowering<'_> {
             Calls::Programs(names) => commands::programs(names),
             Calls::Install(package) => commands::on_line(format!("{}{}([ @=]|$)", facts.installation, escape(package))),
             Calls::Tools(names) => {
-                let name = |name: &String| format!("^{}$", escape(name).replace(r"\*", ".*")).replace(".*$", "");
+                let name = |name: &String| {
+                    let pattern = format!("^{}$", escape(name).replace(r"\*", ".*")).replace(".*$", "");
+                    // Some hosts send an MCP name's hyphens as underscores.
+                    if name.starts_with("mcp__") { pattern.replace(r"\-", "-").replace('-', "[-_]") } else { pattern }
+                };
                 Trigger { name: any_of(names.iter().map(name)), ..Trigger::on(Kind::Tool) }
             }
             Calls::Activity(topic) => return topic.activity().map(|own| own.triggers.clone()).unwrap_or_default(),

@@ -5,11 +5,9 @@ use globset::GlobSet;
 use ignore::gitignore::Gitignore;
 use ignore::overrides::Override;
 use nunchi_runtime::files;
+use nunchi_runtime::host::Host;
 use std::path::Path;
 
-/// How many imports deep each host goes.
-pub(super) const CLAUDE_HOPS: usize = 4;
-pub(super) const GEMINI_HOPS: usize = 5;
 /// What an `include` such as `docs/**` takes, besides files with no extension.
 const PROSE: [&str; 7] = ["md", "mdc", "mdx", "markdown", "txt", "rst", "adoc"];
 
@@ -83,7 +81,7 @@ pub(super) fn entries(root: &Path, selection: &Selection, despite_git: Override)
             (true, "") => Loading::AtStart,
             (true, _) => Loading::Later,
         };
-        let hops = if family == Family::Gemini { GEMINI_HOPS } else { CLAUDE_HOPS };
+        let hops = if family == Family::Gemini { Host::GEMINI } else { Host::CLAUDE }.import_hops();
         Entry { name: name.to_owned(), under: under.to_owned(), loading, hops }
     };
     (found.into_iter().map(entry).collect(), warnings)

@@ -10,6 +10,7 @@ pub use discovery::Selection;
 pub use front_matter::FrontMatter;
 pub use imports::Import;
 pub use nunchi_runtime::lockfile::Loading;
+pub use parents::loads_agents_files;
 
 use crate::diagnostic::{File, Mistake};
 use anyhow::{Result, bail};
@@ -104,7 +105,7 @@ pub fn of_repository(root: &Path, selection: &Selection) -> Result<Sources> {
 
 pub fn read(base: &Path, entries: Vec<Entry>, audience: Audience, selection: &Selection) -> Result<Sources> {
     let (sources, seen, bytes) = Default::default();
-    let mut reader = Reader { base: base.canonicalize()?, audience, selection, sources, seen, bytes };
+    let mut reader = Reader { base: files::real(base)?, audience, selection, sources, seen, bytes };
     for entry in entries {
         if let Some(name) = reader.admit(&reader.base.join(&entry.name), &entry.name)? {
             reader.read(Entry { name, ..entry }, None, String::new())?;
@@ -127,7 +128,7 @@ impl Reader<'_> {
     /// The file's name as a source, if it may be one. `mention` is how a warning refers to it.
     fn admit(&mut self, path: &Path, mention: &str) -> Result<Option<String>> {
         let real = match self.audience {
-            Audience::User => path.canonicalize(),
+            Audience::User => files::real(path),
             _ if !path.starts_with(&self.base) && !path.exists() => Err(ErrorKind::CrossesDevices.into()),
             _ => files::inside(&self.base, path),
         };

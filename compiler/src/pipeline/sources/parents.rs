@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 const CLAUDE: [&str; 3] = ["CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md"];
 const AGENTS: [&str; 2] = ["AGENTS.md", ".claude/AGENTS.md"];
 
-pub(super) fn loads_agents_files(project: &Project) -> bool {
+pub fn loads_agents_files(project: &Project) -> bool {
     !project.root.ancestors().any(|folder| documents(project, folder, &CLAUDE).next().is_some())
 }
 
@@ -29,7 +29,7 @@ pub(super) fn of(project: &Project) -> Sources {
         let rules = rule_files(&folder.join(".claude")).into_iter().filter(|path| !is_users(project, path));
         let paths = documents(project, folder, names).chain(rules).filter(is_wanted);
         let entries: Vec<_> =
-            paths.filter_map(|path| Some(at_start(path.strip_prefix(folder).ok()?, Host::Claude))).collect();
+            paths.filter_map(|path| Some(at_start(path.strip_prefix(folder).ok()?, Host::CLAUDE))).collect();
         let up = "../".repeat(height);
         let warning = |text| format!("in {up}: {text}");
         match (!entries.is_empty()).then(|| read(folder, entries, Audience::Local, &Selection::default())) {
@@ -55,7 +55,7 @@ fn documents(project: &Project, folder: &Path, names: &[&str]) -> impl Iterator<
 /// The user's own folder has a lockfile to itself.
 fn is_users(project: &Project, path: &Path) -> bool {
     let home = &project.places.home;
-    let folders = [Host::Claude.user_folder(home), Host::Claude.usual_user_folder(home)];
+    let folders = [Host::CLAUDE.user_folder(home), Host::CLAUDE.usual_user_folder(home)];
     folders.iter().any(|folder| path.starts_with(folder) && !project.root.starts_with(folder))
 }
 

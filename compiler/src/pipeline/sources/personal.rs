@@ -29,7 +29,7 @@ pub fn compile<T>(project: &Project, shared: &[Source], run: impl Fn(Sources) ->
     let Project { root, places, .. } = project;
     let (found, warnings) = in_checkout(root)?;
     let mut all = Vec::new();
-    for host in Host::ALL {
+    for host in Host::all() {
         let mut local = of_checkout(project, host, &found, shared)?;
         if host.loads_parent_folders() {
             local.append(parents::of(project));
@@ -38,7 +38,7 @@ pub fn compile<T>(project: &Project, shared: &[Source], run: impl Fn(Sources) ->
         let [local_path, user_path] = places.private_lockfiles(root, host);
         let user = of_user(&places.home, host)?;
         for (audience, path, mut sources) in [(Audience::Local, local_path, local), (Audience::User, user_path, user)] {
-            if host == Host::Claude {
+            if host == Host::CLAUDE {
                 drop_excluded(project, &mut sources);
             }
             let is_empty = sources.all.is_empty() && sources.warnings.is_empty();
@@ -50,11 +50,11 @@ pub fn compile<T>(project: &Project, shared: &[Source], run: impl Fn(Sources) ->
 
 /// Those that the person has told Claude Code not to load, and what they import.
 fn drop_excluded(project: &Project, sources: &mut Sources) {
-    let excludes = own_excludes(&Settings::open_all(project, Host::Claude).unwrap_or_default());
+    let excludes = own_excludes(&Settings::open_all(project, Host::CLAUDE).unwrap_or_default());
     let mut dropped: Vec<String> = Vec::new();
     // An import comes after the document that has it.
     for source in &sources.all {
-        let is_excluded = excludes.iter().any(|glob| glob.is_match(project.document(&source.name)));
+        let is_excluded = claude::is_excluded_by(&excludes, &project.document(&source.name));
         if is_excluded || source.imported_by.as_ref().is_some_and(|importer| dropped.contains(importer)) {
             dropped.push(source.name.clone());
         }
@@ -90,7 +90,7 @@ fn of_checkout(project: &Project, host: Host, found: &[Entry], shared: &[Source]
     let root = &project.root;
     let own = |entry: &Entry| {
         let loading = if entry.under.is_empty() { Loading::AtStart } else { Loading::Later };
-        Entry { loading, hops: hops(host), ..entry.clone() }
+        Entry { loading, hops: host.import_hops(), ..entry.clone() }
     };
     let entries = found.iter().filter(|entry| is_loaded(project, host, entry)).map(own);
     let imported = shared.iter().flat_map(|source| personal_imports(root, host, source));
@@ -103,24 +103,15 @@ fn of_checkout(project: &Project, host: Host, found: &[Entry], shared: &[Source]
 
 fn is_loaded(project: &Project, host: Host, entry: &Entry) -> bool {
     let beside = |name: &str| project.root.join(&entry.under).join(name).is_file();
-    match (host, entry.name.strip_prefix(&entry.under).unwrap_or(&entry.name)) {
-        (Host::Claude, "AGENTS.md" | ".claude/AGENTS.md") => {
-            !beside("CLAUDE.md") && parents::loads_agents_files(project)
-        }
-        (Host::Claude, name) => matches!(name, "CLAUDE.md" | LOCAL) || name.starts_with(".claude/"),
-        (Host::Codex, "AGENTS.md") => !beside("AGENTS.override.md"),
-        (Host::Codex, name) => name == "AGENTS.override.md",
-        (Host::Gemini, name) => name == "GEMINI.md",
-    }
+    let name = entry.name.strip_prefix(&entry.under).unwrap_or(&entry.name);
+    let is_shut_out =
+        host.loads_parent_folders() && name.ends_with("AGENTS.md") && !parents::loads_agents_files(project);
+    host.loads_personal(name, &beside) && !is_shut_out
 }
 
 /// The git-ignored files that the host loads through one of the team's documents.
 fn personal_imports(root: &Path, host: Host, source: &Source) -> Vec<Entry> {
-    let follows_imports = match host {
-        Host::Claude => source.loading != Loading::Never,
-        Host::Codex => false,
-        Host::Gemini => source.imported_by.as_ref().unwrap_or(&source.name).ends_with("GEMINI.md"),
-    };
+    let follows_imports = host.follows_imports_of(source.imported_by.as_ref().unwrap_or(&source.name), source.loading);
     let folder = root.join(&source.name).with_file_name("");
     let entry = |(_, written): (usize, String)| {
         let path = imports::target(&written, &folder, None);
@@ -131,14 +122,14 @@ fn personal_imports(root: &Path, host: Host, source: &Source) -> Vec<Entry> {
             name,
             under: source.under.clone(),
             loading: source.loading,
-            hops: hops(host) - 1,
+            hops: host.import_hops() - 1,
         })
     };
     if follows_imports { imports::find(&source.document).into_iter().filter_map(entry).collect() } else { Vec::new() }
 }
 
 fn of_user(home: &Path, host: Host) -> Result<Sources> {
-    let rules = if host == Host::Claude { rule_files(&host.user_folder(home)) } else { Vec::new() };
+    let rules = if host == Host::CLAUDE { rule_files(&host.user_folder(home)) } else { Vec::new() };
     let paths = host.user_document(home).into_iter().chain(rules);
     let entries: Vec<Entry> = paths.map(|path| at_start(path.strip_prefix(home).unwrap_or(&path), host)).collect();
     if entries.is_empty() { Ok(Sources::default()) } else { read(home, entries, Audience::User, &Selection::default()) }
@@ -154,13 +145,5 @@ pub(super) fn rule_files(folder: &Path) -> Vec<PathBuf> {
 }
 
 pub(super) fn at_start(path: &Path, host: Host) -> Entry {
-    Entry { name: files::slashes(path), under: String::new(), loading: Loading::AtStart, hops: hops(host) }
-}
-
-fn hops(host: Host) -> usize {
-    match host {
-        Host::Claude => discovery::CLAUDE_HOPS,
-        Host::Codex => 0,
-        Host::Gemini => discovery::GEMINI_HOPS,
-    }
+    Entry { name: files::slashes(path), under: String::new(), loading: Loading::AtStart, hops: host.import_hops() }
 }

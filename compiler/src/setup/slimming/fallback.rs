@@ -1,13 +1,14 @@
 //! A handler that needs nothing but a shell, for when the hook cannot be started: it sends the agent to the slimmed
 //! documents and tells the person why.
 
-use crate::setup::hooks::{self, HOOK, TIMEOUT_SECONDS};
+use crate::setup::hooks;
 use crate::setup::settings;
 use anyhow::Result;
 use jsonc_parser::cst::CstObject;
 use nunchi_runtime::decision::read_first;
 use nunchi_runtime::event::Reply;
 use nunchi_runtime::host::Host;
+use nunchi_runtime::host::registration::{HOOK, TIMEOUT_SECONDS, quoted};
 use serde_json::{Value, json};
 use std::collections::BTreeSet;
 use std::path::PathBuf;
@@ -25,13 +26,13 @@ pub fn put(settings: &CstObject, programs: &BTreeSet<PathBuf>, documents: &[Stri
     let notice = format!(
         "{cause}, so no rule is enforced, and the agent was told to read the slimmed documents. Run `nunchi doctor`."
     );
-    let trial = |program: &PathBuf| format!("{} --version >/dev/null 2>&1 || ", hooks::quoted(program));
+    let trial = |program: &PathBuf| format!("{} --version >/dev/null 2>&1 || ", quoted(program));
     let trials = if programs.is_empty() { trial(&HOOK.into()) } else { programs.iter().map(trial).collect() };
     for event in EVENTS {
         let reply = Reply { context: read_first(documents), notices: vec![notice.clone()], ..Reply::default() };
         // Neither the shell nor the host may make anything of a document's name.
         let reply =
-            Host::Claude.answer(event, reply).unwrap_or_default().replace('\'', r"\u0027").replace('$', r"\u0024");
+            Host::CLAUDE.answer(event, reply).unwrap_or_default().replace('\'', r"\u0027").replace('$', r"\u0024");
         let command = format!("{OPENING}{trials}printf '%s\\n' '{reply}'");
         let group = json!({ "hooks": [{ "type": "command", "command": command, "timeout": TIMEOUT_SECONDS }] });
         settings::list(&settings::object(settings, "hooks")?, event)?.append(settings::input(&group));

@@ -1,15 +1,16 @@
 //! How Claude Code comes to load each document, and so what else happens when one is excluded.
 
-use super::{EXCLUDES, Slimming};
-use crate::pipeline::sources::{Loading, Source};
+use crate::pipeline::sources::{Loading, Source, loads_agents_files};
+use crate::project::Project;
 use crate::setup::settings::Settings;
-use globset::{GlobBuilder, GlobMatcher};
-use nunchi_runtime::files;
+use nunchi_runtime::document::Document;
 use nunchi_runtime::host::claude;
+use nunchi_runtime::{files, limits};
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 const CLAUDE: [&str; 2] = ["CLAUDE.md", ".claude/CLAUDE.md"];
+const LOCAL: &str = "CLAUDE.local.md";
 const AGENTS: [&str; 2] = ["AGENTS.md", ".claude/AGENTS.md"];
 
 /// A document that loads at start-up.
@@ -23,16 +24,16 @@ pub struct Loaded<'a> {
     pub exclusions: BTreeSet<String>,
 }
 
-pub fn loaded<'a>(root: &Path, sources: &'a [Source], settings: &[Settings]) -> Vec<Loaded<'a>> {
-    let root = &root.canonicalize().unwrap_or(root.to_owned());
+pub fn loaded<'a>(project: &Project, sources: &'a [Source], settings: &[Settings]) -> Vec<Loaded<'a>> {
+    let root = &files::real(&project.root).unwrap_or(project.root.clone());
     let own_excludes = own_excludes(settings);
-    let is_excluded = |path: &PathBuf| own_excludes.iter().any(|glob| glob.is_match(path));
+    let is_excluded = |path: &PathBuf| claude::is_excluded_by(&own_excludes, path);
 
     // The host matches the path by which it reached a file, so each symlink to it counts too.
     let entries = CLAUDE.iter().chain(&AGENTS).map(|name| root.join(name));
     let mentioned = sources.iter().flat_map(|source| mentions(root, source)).map(|(_, path)| path);
     let routes: Vec<(PathBuf, PathBuf)> =
-        entries.chain(mentioned).filter_map(|path| Some((path.canonicalize().ok()?, path))).collect();
+        entries.chain(mentioned).filter_map(|path| Some((files::real(&path).ok()?, path))).collect();
     let paths = |source: &Source| {
         let real = root.join(&source.name);
         let links = routes.iter().filter(|(target, _)| *target == real).map(|(_, route)| route.clone());
@@ -42,6 +43,15 @@ pub fn loaded<'a>(root: &Path, sources: &'a [Source], settings: &[Settings]) -> 
     let mut at_start: Vec<&Source> = Vec::new();
     let candidates = || sources.iter().filter(|source| source.loading == Loading::AtStart);
     let mut reached: Vec<&Source> = candidates().filter(|source| source.imported_by.is_none()).collect();
+    // The lockfile cannot know of a personal CLAUDE.md, here or above, which keeps AGENTS.md from loading.
+    if !loads_agents_files(project) && !CLAUDE.iter().any(|name| root.join(name).exists()) {
+        let personal = files::read_text(&root.join(LOCAL), limits::DOCUMENT_BYTES).unwrap_or_default();
+        let imported =
+            Vec::from_iter(Document::new(&personal).mentions().map(|written| files::resolve(root, &written)));
+        let is_agents_file =
+            |path: &PathBuf| AGENTS.iter().any(|name| root.join(name) == *path) && !imported.contains(path);
+        reached.retain(|source| !paths(source).iter().any(is_agents_file));
+    }
     while let Some(source) = reached.pop() {
         if !at_start.iter().any(|known| known.name == source.name) && !paths(source).iter().any(is_excluded) {
             at_start.push(source);
@@ -58,7 +68,7 @@ pub fn loaded<'a>(root: &Path, sources: &'a [Source], settings: &[Settings]) -> 
         if CLAUDE.iter().any(|name| paths.contains(&root.join(name))) {
             for name in dormant_agents_files(root, sources, settings) {
                 match root.join(name) {
-                    path if is_excluded(&path) || path.canonicalize().is_ok_and(|real| index_of(&real).is_some()) => {}
+                    path if is_excluded(&path) || files::real(&path).is_ok_and(|real| index_of(&real).is_some()) => {}
                     path if !is_imported(root, sources, &path) => drop(paths.insert(path)),
                     _ if AGENTS.contains(&name) => obstacle = Some(format!("{name} would load in its place")),
                     _ => {}
@@ -67,7 +77,7 @@ pub fn loaded<'a>(root: &Path, sources: &'a [Source], settings: &[Settings]) -> 
         }
         let named = source.imports.iter().map(|import| (import.written.clone(), root.join(&import.target)));
         for (written, path) in named.chain(mentions(root, source)) {
-            match path.canonicalize().ok().as_deref().and_then(index_of) {
+            match files::real(&path).ok().as_deref().and_then(index_of) {
                 Some(index) => imports.push(index),
                 None if path.is_file() || written.starts_with("@~/") => {
                     obstacle = Some(format!("{written} would stop loading with {}", source.name));
@@ -89,8 +99,7 @@ fn mentions(root: &Path, source: &Source) -> impl Iterator<Item = (String, PathB
 /// The AGENTS.md files that the host ignores only because there is a CLAUDE.md.
 fn dormant_agents_files<'a>(root: &Path, sources: &'a [Source], settings: &[Settings]) -> Vec<&'a str> {
     // Then they would not be switched on, and may be loading by a way that we do not see.
-    if root.join("CLAUDE.local.md").exists() || settings.iter().any(|file| !file.value()["instructionFiles"].is_null())
-    {
+    if root.join(LOCAL).exists() || settings.iter().any(|file| !file.value()["instructionFiles"].is_null()) {
         return Vec::new();
     }
     let nested = sources.iter().map(|source| source.name.as_str()).filter(|name| name.ends_with("/AGENTS.md"));
@@ -101,18 +110,10 @@ fn dormant_agents_files<'a>(root: &Path, sources: &'a [Source], settings: &[Sett
 fn is_imported(root: &Path, sources: &[Source], path: &Path) -> bool {
     let mut imports =
         sources.iter().filter(|source| source.loading != Loading::Never).flat_map(|source| &source.imports);
-    path.canonicalize().is_ok_and(|real| imports.any(|import| root.join(&import.target) == real))
+    files::real(path).is_ok_and(|real| imports.any(|import| root.join(&import.target) == real))
 }
 
 /// The patterns in `claudeMdExcludes` that nunchi did not put there.
-pub fn own_excludes(settings: &[Settings]) -> Vec<GlobMatcher> {
-    let mut globs = Vec::new();
-    for file in settings {
-        let ours = Slimming::recorded(file).ok().flatten().unwrap_or_default().excludes;
-        let value = file.value();
-        let patterns = value[EXCLUDES].as_array().into_iter().flatten().filter_map(|pattern| pattern.as_str());
-        let theirs = patterns.filter(|pattern| !ours.iter().any(|own| own == pattern));
-        globs.extend(theirs.filter_map(|pattern| GlobBuilder::new(pattern).literal_separator(true).build().ok()));
-    }
-    globs.iter().map(|glob| glob.compile_matcher()).collect()
+pub fn own_excludes(settings: &[Settings]) -> Vec<String> {
+    settings.iter().flat_map(|file| claude::own_exclusions(&file.value())).collect()
 }

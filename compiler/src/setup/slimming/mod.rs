@@ -53,7 +53,7 @@ impl Slimming {
     /// Puts it in the local settings, with a copy of the registration if that is elsewhere: the shared one does not reach
     /// subfolders, and the user's can be removed from another project. With no working hook at all, this fails.
     pub fn apply(mut self, local: &mut Settings) -> Result<()> {
-        let files = Settings::open_all(local.project, Host::Claude)?;
+        let files = Settings::open_all(local.project, Host::CLAUDE)?;
         let was_copied = Self::recorded(local)?.is_some_and(|earlier| earlier.copied_hooks);
         let has_own = !was_copied && Registration::of(local).is_some();
         let found = Vec::from_iter(files.iter().filter_map(Registration::of).filter(Registration::works));

@@ -69,7 +69,7 @@ impl Loaded<'_> {
 
 impl<'a> Plan<'a> {
     pub fn new(project: &Project, compilation: &'a Compilation, settings: &[Settings]) -> Self {
-        let loaded = loading::loaded(&project.root, &compilation.sources, settings);
+        let loaded = loading::loaded(project, &compilation.sources, settings);
         let rules = &compilation.lockfile.rules[..];
         let has_file = project.root.join(claude::REMAINDER).is_file();
         let pinned = pinned_length(project, compilation);
@@ -233,7 +233,7 @@ impl<'a> Plan<'a> {
 fn pinned_length(project: &Project, compilation: &Compilation) -> usize {
     let private = project
         .places
-        .private_lockfiles(&project.root, Host::Claude)
+        .private_lockfiles(&project.root, Host::CLAUDE)
         .map(|path| lockfile::read(&files::read_text(&path, limits::LOCKFILE_BYTES).unwrap_or_default()).0.rules);
     let length = |rule: &Rule| {
         let source = compilation.sources.iter().find(|source| source.name == rule.source);

@@ -10,18 +10,16 @@ use nunchi_runtime::decision::pointer;
 use nunchi_runtime::host::{Host, claude};
 use std::path::Path;
 
-const POINTER: &str = "pointer.md";
-
 /// Writes them for the documents that are slimmed now, and removes what those do not need.
 pub fn refresh(project: &Project, compilation: &Compilation) -> Result<()> {
     let slimmed = claude::slimmed(&project.root);
     if slimmed.is_empty() || is_linked(project) {
         return remove(project);
     }
-    let plan = Plan::new(project, compilation, &Settings::open_all(project, Host::Claude)?);
+    let plan = Plan::new(project, compilation, &Settings::open_all(project, Host::CLAUDE)?);
     let (folder, remainder) = (project.root.join(claude::OWN_RULES), project.root.join(claude::REMAINDER));
     write_atomically(&folder.join(".gitignore"), b"*\n")?;
-    write_atomically(&folder.join(POINTER), pointer(&slimmed).as_bytes())?;
+    write_atomically(&project.root.join(claude::POINTER), pointer(&slimmed).as_bytes())?;
     match plan.remainder_file(&slimmed) {
         Some(text) => write_atomically(&remainder, text.as_bytes()),
         None => remove_file(&remainder),
@@ -34,7 +32,7 @@ pub fn remove(project: &Project) -> Result<()> {
         return Ok(());
     }
     // The one that hides the others goes last.
-    let files = [project.root.join(claude::REMAINDER), folder.join(POINTER), folder.join(".gitignore")];
+    let files = [project.root.join(claude::REMAINDER), project.root.join(claude::POINTER), folder.join(".gitignore")];
     files.iter().try_for_each(|file| remove_file(file))?;
     // A folder that holds anything else stays.
     let _ = folder.ancestors().take_while(|folder| *folder != project.root).try_for_each(std::fs::remove_dir);

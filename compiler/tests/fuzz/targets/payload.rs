@@ -2,11 +2,11 @@
 #![no_main]
 
 use nunchi_runtime::event::Happening;
-use nunchi_runtime::host::Host;
+use nunchi_runtime::host::{Host, Received};
 
 libfuzzer_sys::fuzz_target!(|payload: &str| {
-    for host in Host::ALL {
-        let Ok((event, _)) = host.event(payload, None) else { continue };
+    for host in Host::all() {
+        let Ok(Received { event, .. }) = host.receive(payload, None) else { continue };
         if let Happening::Before(call) | Happening::After(call, _) = event.happening {
             let _ = call.actions(&nunchi_runtime::shell::Surroundings::UNKNOWN);
         }

@@ -8,9 +8,9 @@ import { withModel } from "./model.mjs";
 import { HostProcess } from "./process.mjs";
 
 /** Plays a script and returns its `Record`. `codeMode` picks the default model, which calls tools from JavaScript. */
-export function codex(project, steps, { cwd = ".", flags = [], env = {}, codeMode = false } = {}) {
+export function codex(project, steps, { cwd = ".", flags = [], env = {}, codeMode = false, tables = "" } = {}) {
   return withModel(project, codexApi(codeMode), steps, async (url, exchanges, record) => {
-    project.write({ [configFile(project)]: config(project, url, codeMode) });
+    project.write({ [configFile(project)]: config(project, url, codeMode) + tables });
     const start = (...args) => new HostProcess("codex", args, project, { cwd, env: { MOCK_KEY: "made-up", ...env } });
     await approveHooks(start("app-server"), project, cwd);
 

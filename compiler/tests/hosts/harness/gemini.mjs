@@ -16,8 +16,8 @@ export const SETTINGS = {
 const FLAGS = ["--model", "gemini-2.5-pro", "--approval-mode", "yolo", "--output-format", "stream-json"];
 
 /** Plays a script and returns its `Record`. The host compresses only what precedes a prompt, so give it two. */
-export function gemini(project, steps, { cwd = ".", flags = [], env = {} } = {}) {
-  project.write({ [`${project.home}/.gemini/settings.json`]: SETTINGS });
+export function gemini(project, steps, { cwd = ".", flags = [], env = {}, settings = {} } = {}) {
+  project.write({ [`${project.home}/.gemini/settings.json`]: { ...SETTINGS, ...settings } });
   return withModel(project, geminiApi, steps, async (url, exchanges, record) => {
     const mock = { GEMINI_API_KEY: "made-up", GOOGLE_GEMINI_BASE_URL: url, GEMINI_CLI_TRUST_WORKSPACE: "true" };
     let resume = [];

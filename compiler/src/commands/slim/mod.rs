@@ -1,5 +1,7 @@
 //! `nunchi slim`.
 
+mod codex;
+
 use super::Exit;
 use super::replay::{Forecast, forecast};
 use crate::pipeline;
@@ -8,27 +10,31 @@ use crate::saving::Turn;
 use crate::setup::git;
 use crate::setup::settings::Settings;
 use crate::setup::slimming::{Plan, Slimming, rule_files};
-use crate::setup::{Location, Scope};
+use crate::setup::{self, Location, Scope};
 use crate::terminal::{self, FAINT, GOOD, STRONG, WARNING, count, paint, plain, say};
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 use nunchi_runtime::host::{Host, claude};
 use nunchi_runtime::places::LOCKFILE;
 use nunchi_runtime::tokens;
 use serde::Serialize;
 use serde_json::json;
 
-/// Stop Claude Code from loading at start-up what the hook delivers later
+/// Stop the agent from loading at start-up what the hook delivers later
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
   nunchi slim            See what each document costs, and what would be saved
   nunchi slim --write    Apply that, for you alone; no document is changed
-  nunchi slim --undo     Load every document again")]
+  nunchi slim --undo     Load every document again
+  nunchi slim --host codex --write")]
 pub struct Args {
-    /// Exclude the documents in .claude/settings.local.json
+    /// The agent: claude or codex
+    #[arg(long, default_value = "claude", value_parser = setup::host_parser(Host::ALL), hide_possible_values = true)]
+    host: Host,
+    /// Apply it, in a file that git does not see
     #[arg(long, conflicts_with = "undo")]
     write: bool,
-    /// Take those exclusions out again
+    /// Take that back
     #[arg(long)]
     undo: bool,
     /// Print JSON
@@ -37,21 +43,41 @@ pub struct Args {
 }
 
 pub fn run(project: &Project, args: &Args) -> Result<Exit> {
-    let local = Location::of(project, Host::Claude, Scope::Local);
+    match args.host {
+        host if host == Host::CLAUDE => for_claude(project, args),
+        host if host == Host::CODEX => codex::run(project, args),
+        host => bail!(
+            "{} has no setting by which one person could leave a document unloaded; \
+             a team can share `nunchi export --slim`",
+            host.title()
+        ),
+    }
+}
+
+fn say_restored(restored: &[String], args: &Args) -> Result<Exit> {
+    match restored.len() {
+        _ if args.json => terminal::say_json(&json!({ "restored": restored }))?,
+        0 => say("Nothing is slimmed here."),
+        number => say(format_args!("{} will load again from the next conversation.", count(number, "document"))),
+    }
+    Ok(Exit::Fine)
+}
+
+fn check_lockfile(project: &Project, compilation: &pipeline::Compilation) -> Result<()> {
+    ensure!(project.lockfile_is(&compilation.text)?, "{LOCKFILE} is out of date; run `nunchi compile` first");
+    Ok(())
+}
+
+fn for_claude(project: &Project, args: &Args) -> Result<Exit> {
+    let local = Location::of(project, Host::CLAUDE, Scope::Local);
     let earlier = Slimming::recorded(&Settings::open(project, local.clone())?)?;
     if args.undo {
         undo(project, &local)?;
-        let restored = earlier.unwrap_or_default().slimmed;
-        match restored.len() {
-            _ if args.json => terminal::say_json(&json!({ "restored": restored }))?,
-            0 => say("Nothing is slimmed here."),
-            number => say(format_args!("{} will load again from the next conversation.", count(number, "document"))),
-        }
-        return Ok(Exit::Fine);
+        return say_restored(&earlier.unwrap_or_default().slimmed, args);
     }
 
     let compilation = pipeline::compile(project)?;
-    let files = Settings::open_all(project, Host::Claude)?;
+    let files = Settings::open_all(project, Host::CLAUDE)?;
     let plan = Plan::new(project, &compilation, &files);
     let slimming = plan.slimming();
     let forecast = forecast(project, &compilation, &slimming.slimmed)?;
@@ -59,9 +85,7 @@ pub fn run(project: &Project, args: &Args) -> Result<Exit> {
         show(&plan, &claude::slimmed(&project.root), forecast.as_ref());
     }
     if args.write {
-        if !project.lockfile_is(&compilation.text)? {
-            bail!("{LOCKFILE} is out of date; run `nunchi compile` first");
-        }
+        check_lockfile(project, &compilation)?;
         if git::is_tracked(project, &local) {
             bail!("git tracks {0}, so teammates would get the exclusions; run `git rm --cached {0}`", local.name);
         }
@@ -108,6 +132,12 @@ fn sizes(plan: &Plan) -> (Size, Size) {
     (before, Size { bytes: after.len(), estimated_tokens: tokens::estimate(&after).min(tokens) })
 }
 
+fn say_saving(before: &Size, after: &Size) {
+    let share = 100.0 * (1.0 - after.bytes as f64 / before.bytes as f64);
+    say(format_args!("\nAt start-up: {} bytes become {}, which is {share:.0}% less.", before.bytes, after.bytes));
+    say(format_args!("Estimated tokens: {} become {}.", before.estimated_tokens, after.estimated_tokens));
+}
+
 fn is_loss(forecast: &Forecast) -> bool {
     forecast.slimmed > forecast.unslimmed
 }
@@ -131,9 +161,7 @@ fn show(plan: &Plan, slimmed_now: &[String], forecast: Option<&Forecast>) {
         return say("\nSlimming would save nothing here.");
     }
     let (before, after) = sizes(plan);
-    let share = 100.0 * (1.0 - after.bytes as f64 / before.bytes as f64);
-    say(format_args!("\nAt start-up: {} bytes become {}, which is {share:.0}% less.", before.bytes, after.bytes));
-    say(format_args!("Estimated tokens: {} become {}.", before.estimated_tokens, after.estimated_tokens));
+    say_saving(&before, &after);
     let Some(forecast) = forecast else {
         return say("That is the most it can save: a passage costs its length again once the agent needs it.");
     };

@@ -1,0 +1,98 @@
+use super::{before, denies};
+use crate::doctor::problems;
+use crate::init::{project, tree_without_exclusions};
+use crate::repo::{Repo, bash};
+use crate::slim::{background, mixed};
+use serde_json::json;
+
+const OVERRIDE: &str = "AGENTS.override.md";
+const SLIM: [&str; 4] = ["slim", "--host", "codex", "--write"];
+
+#[test]
+fn an_override_replaces_agents_md_but_for_what_it_repeats() {
+    let both = "- Never run `make both`.\n";
+    let repo = Repo::of(&[("AGENTS.md", &format!("{both}- Never run `make old`.\n"))]);
+    let denied = || {
+        repo.compile();
+        ["make both", "make old", "make new"]
+            .map(|command| denies(repo.reply("codex", before("Bash", json!({ "command": command })))))
+    };
+    repo.write(OVERRIDE, "");
+    assert_eq!(denied(), [true, true, false]);
+    repo.write(OVERRIDE, format!("{both}- Never run `make new`.\n"));
+    assert_eq!(denied(), [true, false, true]);
+    repo.write(".gitignore", OVERRIDE);
+    assert_eq!(denied(), [true, false, true]);
+    assert!(repo.agent().is_blocked(bash("make old")));
+}
+
+#[test]
+fn export_says_that_an_override_hides_it() {
+    project().write(OVERRIDE, "Mine.\n").nunchi(&["export"]).exits(0).says("Codex reads AGENTS.override.md in place");
+}
+
+#[test]
+fn a_servers_hyphen_may_arrive_as_an_underscore() {
+    let repo = Repo::with_rules("<!-- nunchi: block tool=\"mcp__my-srv__*\" -->\n- Leave that server alone.\n");
+    let denied = |tool| denies(repo.reply("codex", before(tool, json!({}))));
+    assert_eq!(["mcp__my_srv__drop", "mcp__my-srv__drop", "mcp__my__srv"].map(denied), [true, true, false]);
+}
+
+#[test]
+fn doctor_finds_hooks_switched_off_in_the_config_that_counts() {
+    let repo = project();
+    repo.nunchi(&["init", "--host", "codex"]).exits(0);
+    repo.write("../home/.codex/config.toml", "[features]\nhooks = false\n");
+    assert!(problems(&repo).contains("`features.hooks` in ~/.codex/config.toml"));
+    repo.write(".codex/config.toml", "features.hooks = true\n");
+    repo.nunchi(&["doctor"]).exits(0);
+}
+
+fn registered(files: &[(&str, &str)]) -> Repo {
+    let repo = Repo::of(files);
+    repo.nunchi(&["init", "--host", "codex"]).exits(0);
+    repo
+}
+
+#[test]
+fn slimming_is_unseen_by_git_follows_the_document_and_can_be_undone() {
+    let repo = registered(&[("AGENTS.md", &mixed())]);
+    let (found, status) = (tree_without_exclusions(&repo.root), repo.git(&["status", "--short"]).stdout);
+    let start =
+        |session| repo.reply("codex", json!({ "hook_event_name": "SessionStart", "session_id": session })).to_string();
+
+    assert_eq!(repo.nunchi(&[&SLIM[..], &["--json"]].concat()).exits(0).json()["slimmed"], json!(["AGENTS.md"]));
+    assert!(repo.read(OVERRIDE).len() < mixed().len());
+    assert_eq!(repo.git(&["status", "--short"]).stdout, status);
+    repo.nunchi(&["compile", "--check"]).exits(0);
+    assert!(start(1).contains("nunchi is on") && !start(2).contains("before you act"));
+
+    repo.write("AGENTS.md", mixed() + &background(1));
+    assert!(start(3).contains("before you act: AGENTS.md"));
+    repo.compile();
+    assert!(repo.read(OVERRIDE).contains("by the sea") && !start(4).contains("before you act"));
+
+    repo.write("AGENTS.md", mixed()).compile();
+    repo.nunchi(&["slim", "--host", "codex", "--undo"]).exits(0).says("1 document will load again");
+    assert_eq!(tree_without_exclusions(&repo.root), found);
+    repo.nunchi(&SLIM).exits(0);
+    repo.nunchi(&["uninstall"]).exits(0);
+    assert!(!repo.root.join(OVERRIDE).exists());
+}
+
+#[test]
+fn slimming_needs_the_hook_and_overwrites_nobodys_words() {
+    let bare = Repo::of(&[("AGENTS.md", &mixed())]);
+    bare.compile();
+    bare.nunchi(&SLIM).exits(2).says("nunchi init --host codex");
+
+    let repo = registered(&[("AGENTS.md", &mixed()), (OVERRIDE, "Mine.\n")]);
+    repo.nunchi(&SLIM).exits(2).says("your own AGENTS.override.md");
+    std::fs::remove_file(repo.root.join(OVERRIDE)).unwrap();
+    repo.compile();
+    repo.nunchi(&SLIM).exits(0);
+    let edited = repo.read(OVERRIDE) + "Mine.\n";
+    repo.write(OVERRIDE, &edited).compile().says("was edited");
+    repo.nunchi(&["slim", "--host", "codex", "--undo"]).exits(2).says("was edited");
+    assert_eq!(repo.read(OVERRIDE), edited);
+}

@@ -1,0 +1,51 @@
+// The same lockfile under the real OpenCode, through the plugin that `init` writes.
+
+import assert from "node:assert/strict";
+import { describe, test } from "node:test";
+import { IMPERATIVE, NO_FORCE_PUSH } from "./fixtures/rules.mjs";
+import { MCP_SERVER, OBLIGED, initialised, testGuarantees } from "./guarantees.mjs";
+import { assertDenied, assertRan, count, opencode, scratch } from "./harness/index.mjs";
+import { commit, prompt, shell, subagent, tool, write } from "./harness/script.mjs";
+
+// `opencode run` has no way to ask for a compaction.
+describe("OpenCode", () => testGuarantees("opencode", opencode, { compactions: ["automatic"] }));
+
+test("a subagent gets a rule for itself, and a start in a subfolder changes nothing", async (t) => {
+  const [own, childs, push] = [commit("Added a"), commit("Added b"), shell("git push --force origin main")];
+
+  const run = await opencode(initialised(t, "opencode"), [own, subagent("Commit it.", [childs]), push], { cwd: "src" });
+
+  assertDenied(run.outcome(own), IMPERATIVE);
+  assertDenied(run.outcome(childs), IMPERATIVE);
+  assertDenied(run.outcome(push), NO_FORCE_PUSH);
+});
+
+test("a pinned passage comes with the first prompt, and a rule for the finish after the turn", async (t) => {
+  const rules = "<!-- nunchi: pin -->\nAnswer in Korean.\n\n- Before you finish, run `make check`.\n";
+  const project = initialised(t, "opencode", { ...OBLIGED, "AGENTS.md": "Be brief.\n", "GEMINI.md": rules });
+
+  const run = await opencode(project, [write("src/a.js", "a();\n"), prompt("Go on.")]);
+
+  assert.equal(count(run.first.text, "Answer in Korean"), 1);
+  assert.equal(count(run.last.text, "Answer in Korean"), 1);
+  assert.match(run.last.text, /Missing: /);
+});
+
+test("advice arrives with the result of an MCP tool", async (t) => {
+  const project = initialised(t, "opencode", { "AGENTS.md": '<!-- nunchi: inject tool="mcp__my-db__*" -->\n- Mind the data.\n' });
+  const drop = tool("my-db_drop", {});
+
+  const run = await opencode(project, [drop], { settings: { mcp: { "my-db": { type: "local", command: ["node", MCP_SERVER] } } } });
+
+  assertRan(run.outcome(drop), "Dropped.", "Mind the data");
+});
+
+test("a shared plugin stops nothing for a teammate without nunchi", async (t) => {
+  const project = scratch(t, { "AGENTS.md": `- ${NO_FORCE_PUSH}.\n` });
+  project.nunchi("init", "--host", "opencode", "--shared");
+  const look = shell("ls");
+
+  const run = await opencode(project, [look], { env: { PATH: project.pathWithoutNunchi } });
+
+  assertRan(run.outcome(look), "AGENTS.md");
+});

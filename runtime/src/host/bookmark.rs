@@ -1,0 +1,71 @@
+//! Works out subagents and compressions for Gemini CLI, whose payloads name neither.
+
+use super::transcript::{self, row_with};
+use crate::action::Action;
+use crate::event::{Body, Event, Happening};
+use crate::fingerprint::Fingerprint;
+use crate::lockfile::Kind;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use std::path::Path;
+
+/// What earlier payloads of the session have shown.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Bookmark {
+    transcript: Fingerprint,
+    read_to: u64,
+    announces_batches: bool,
+    /// Subagents that have been invoked and have not returned. All calls meanwhile are taken for theirs.
+    running: u32,
+    invoked: u32,
+}
+
+impl Bookmark {
+    /// Fills in the agent and the channel. Returns whether history was compressed since the last event.
+    pub(crate) fn complete(&mut self, event: &mut Event) -> bool {
+        let is_brief =
+            |body: &Body| matches!(body, Body::Actions(actions) if actions.iter().any(|a| a.kind == Kind::Brief));
+        match &event.happening {
+            Happening::Before(call) if is_brief(&call.body) => {}
+            Happening::After(call, _) if is_brief(&call.body) => self.running = self.running.saturating_sub(1),
+            Happening::Before(_) | Happening::After(..) if self.running > 0 => {
+                event.agent = format!("subagent-{}", self.invoked);
+                event.transcript = None;
+            }
+            Happening::Before(_) | Happening::After(..) | Happening::Other => {}
+            happening => {
+                self.running = 0;
+                self.announces_batches |= matches!(happening, Happening::BatchEnd(_));
+            }
+        }
+        event.channel.batches = self.announces_batches && event.agent.is_empty();
+        // On resume, SessionStart names another file than the events after it.
+        let transcript = event.transcript.as_deref().filter(|_| !matches!(event.happening, Happening::Start(_)));
+        transcript.is_some_and(|path| self.was_compressed(path))
+    }
+
+    /// To be called when a call goes ahead: a denied one has no AfterTool to end it.
+    pub(crate) fn note_started(&mut self, actions: &[Action]) {
+        if actions.iter().any(|action| action.kind == Kind::Brief) {
+            self.invoked += u32::from(self.running == 0);
+            self.running += 1;
+        }
+    }
+
+    fn was_compressed(&mut self, path: &Path) -> bool {
+        let same_file = std::mem::replace(&mut self.transcript, Fingerprint::of_path(path)) == self.transcript;
+        let from = if same_file { self.read_to } else { 0 };
+        let offset = |length: u64| from.max(length.saturating_sub(4 * transcript::MOST_BYTES));
+        self.read_to = from;
+        let Some((bytes, length)) = transcript::read_from(path, offset) else { return false };
+        // A row that is still being written is read next time.
+        let whole = memchr::memrchr(b'\n', &bytes).map_or(0, |end| end + 1);
+        self.read_to = length - (bytes.len() - whole) as u64;
+        bytes[..whole].split(|byte| *byte == b'\n').any(|row| {
+            let removes = |row: Value| row["$patch"]["removeIds"].as_array().is_some_and(|ids| !ids.is_empty());
+            row_with("\"removeIds\"", row).is_some_and(removes)
+                || row_with("\"$rewindTo\"", row).is_some_and(|row| !row["$rewindTo"].is_null())
+        })
+    }
+}

@@ -1,0 +1,173 @@
+//! The documents that Claude Code loads, and those that it is told not to.
+
+use super::{Claude, LOCAL_SETTINGS, SHARED_SETTINGS};
+use crate::document::Document;
+use crate::host::{Documents, Host, Protocol};
+use crate::lockfile::Loading;
+use crate::{files, limits, places};
+use serde_json::Value;
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+use walkdir::{DirEntry, WalkDir};
+
+/// Where `nunchi slim` writes the rule files that it has the host load.
+pub const OWN_RULES: &str = ".claude/rules/nunchi";
+/// What is left of slimmed documents, where that is too long for one reply.
+pub const REMAINDER: &str = ".claude/rules/nunchi/slimmed.md";
+/// Sends the agent to the slimmed documents if no hook runs.
+pub const POINTER: &str = ".claude/rules/nunchi/pointer.md";
+
+const EXCLUDES: &str = "claudeMdExcludes";
+/// Any of these keeps it from loading the others.
+const OWN: [&str; 3] = ["CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md"];
+const OTHERS: [&str; 2] = ["AGENTS.md", ".claude/AGENTS.md"];
+
+impl Documents for Claude {
+    fn loading(&self, _: &Path, _: &str, listed: Loading) -> Loading {
+        listed
+    }
+
+    fn set_aside(&self, root: &Path, home: &Path, source: &str) -> Option<Vec<String>> {
+        let launched = launch_root().unwrap_or_else(|| root.to_owned());
+        let user = Host::CLAUDE.user_folder(home).join("settings.json");
+        let paths = [launched.join(LOCAL_SETTINGS), launched.join(SHARED_SETTINGS), user];
+        let patterns = Vec::from_iter(paths.iter().flat_map(|path| own_exclusions(&settings_with(EXCLUDES, path))));
+        if patterns.is_empty() {
+            return None;
+        }
+        let root = &files::real(root).ok()?;
+        let is_excluded = |path: &Path| is_excluded_by(&patterns, path);
+        let entries = entries_around(root, source);
+        let left = reached(root, &entries, &is_excluded);
+        let is_cut_off = || !left.contains(source) && reached(root, &entries, &|_| false).contains(source);
+        (is_excluded(&root.join(source)) || is_cut_off()).then(|| Vec::from_iter(left))
+    }
+
+    fn slimmed(&self, root: &Path) -> Vec<String> {
+        slimmed(root)
+    }
+
+    fn is_briefed(&self) -> bool {
+        true
+    }
+
+    fn remainder_file(&self) -> Option<&'static str> {
+        Some(REMAINDER)
+    }
+
+    /// Also in a worktree or a repository inside the slimmed checkout.
+    fn loads_pointer(&self, root: &Path) -> bool {
+        root.ancestors().any(|folder| folder.join(POINTER).is_file())
+    }
+
+    /// AGENTS.md is excluded along with CLAUDE.md, and would take its place once that is gone.
+    fn kept_from_loading(&self, root: &Path) -> Vec<String> {
+        if OWN.iter().any(|name| root.join(name).exists()) {
+            return Vec::new();
+        }
+        let (settings, slimmed) = (slimming_settings(root), slimmed(root));
+        let root = &files::real(root).unwrap_or_else(|_| root.to_owned());
+        let is_left_out = |name: &String| !slimmed.contains(name) && lists(&settings["nunchi"]["excludes"], root, name);
+        OTHERS.map(str::to_owned).into_iter().filter(|name| root.join(name).is_file() && is_left_out(name)).collect()
+    }
+
+    fn user_documents(&self, folder: &Path, _: &Path) -> Vec<PathBuf> {
+        vec![folder.join("CLAUDE.md")]
+    }
+
+    fn loads_personal(&self, name: &str, beside: &dyn Fn(&str) -> bool) -> bool {
+        if OTHERS.contains(&name) { !beside("CLAUDE.md") } else { OWN.contains(&name) || name.starts_with(".claude/") }
+    }
+
+    fn loads_parent_folders(&self) -> bool {
+        true
+    }
+
+    fn import_hops(&self) -> usize {
+        4
+    }
+
+    fn follows_imports_of(&self, _: &str, listed: Loading) -> bool {
+        listed != Loading::Never
+    }
+}
+
+/// The patterns in one file's `claudeMdExcludes` that `nunchi slim` did not put there.
+pub fn own_exclusions(settings: &Value) -> Vec<String> {
+    let is_ours =
+        |pattern: &Value| settings["nunchi"]["excludes"].as_array().is_some_and(|ours| ours.contains(pattern));
+    let theirs = settings[EXCLUDES].as_array().into_iter().flatten().filter(|pattern| !is_ours(pattern));
+    theirs.filter_map(Value::as_str).map(str::to_owned).collect()
+}
+
+pub fn is_excluded_by(patterns: &[String], document: &Path) -> bool {
+    // A negated pattern would match every other document.
+    patterns.iter().any(|pattern| !pattern.starts_with('!') && fast_glob::glob_match(pattern, files::slashes(document)))
+}
+
+/// What the host may load without an import, in the folder of `source` and those above.
+fn entries_around(root: &Path, source: &str) -> Vec<PathBuf> {
+    let folders = || Path::new(source).ancestors().skip(1).map(|folder| root.join(folder));
+    let mut entries =
+        Vec::from_iter(folders().flat_map(|folder| OWN.iter().chain(&OTHERS).map(move |name| folder.join(name))));
+    let rules = folders().flat_map(|folder| WalkDir::new(folder.join(".claude/rules")).into_iter().flatten());
+    entries.extend(rules.map(DirEntry::into_path).filter(|path| path.extension().is_some_and(|ending| ending == "md")));
+    entries
+}
+
+/// The names of those entries and of all that they import, but for what is only reached through an excluded file.
+fn reached(root: &Path, entries: &[PathBuf], is_excluded: &dyn Fn(&Path) -> bool) -> BTreeSet<String> {
+    let (mut found, mut pending) = (BTreeSet::new(), entries.to_vec());
+    while let Some(path) = pending.pop().filter(|_| found.len() < limits::DOCUMENTS) {
+        let Some(real) = files::inside(root, &path).ok().filter(|real| !is_excluded(&path) && !is_excluded(real))
+        else {
+            continue;
+        };
+        if found.insert(files::slashes(real.strip_prefix(root).unwrap_or(&real))) {
+            let document = Document::new(&files::read_text(&real, limits::DOCUMENT_BYTES).unwrap_or_default());
+            pending.extend(document.mentions().map(|written| files::resolve(&real.with_file_name(""), &written)));
+        }
+    }
+    found
+}
+
+/// The `claudeMdExcludes` pattern for exactly this file. A bracket class is the one escape that every glob dialect shares.
+pub fn exclusion(document: &Path) -> String {
+    let escape = |c: char| if "*?[]{}()".contains(c) { format!("[{c}]") } else { c.to_string() };
+    files::slashes(document).chars().map(escape).collect()
+}
+
+/// The checkout in which the host was started. Its documents are the ones that load, wherever the agent has gone since.
+fn launch_root() -> Option<PathBuf> {
+    places::root_of(&Claude.launch_dir()?).map(Path::to_owned)
+}
+
+/// The documents that `nunchi slim` has excluded and that the host therefore does not load.
+///
+/// A worktree that the agent entered goes by the checkout that it came from.
+pub fn slimmed(root: &Path) -> Vec<String> {
+    let came_from = launch_root().filter(|launch| launch != root && *launch == places::main_checkout(root));
+    listed_and_excluded(came_from.as_deref().unwrap_or(root))
+}
+
+/// The list lives in the same file as the exclusions, so that neither can be lost without the other.
+fn listed_and_excluded(root: &Path) -> Vec<String> {
+    let settings = slimming_settings(root);
+    let listed = settings["nunchi"]["slimmed"].as_array().into_iter().flatten().filter_map(Value::as_str);
+    let real = std::cell::LazyCell::new(|| files::real(root).unwrap_or_else(|_| root.to_owned()));
+    listed.filter(|name| lists(&settings[EXCLUDES], &real, name)).map(str::to_owned).collect()
+}
+
+fn slimming_settings(root: &Path) -> Value {
+    settings_with("\"slimmed\"", &root.join(LOCAL_SETTINGS))
+}
+
+/// Most settings hold nothing of interest, and are not worth parsing.
+fn settings_with(key: &str, path: &Path) -> Value {
+    let text = files::read_text(path, limits::DOCUMENT_BYTES).ok().filter(|text| text.contains(key));
+    text.and_then(|text| serde_json::from_str(&text).ok()).unwrap_or_default()
+}
+
+fn lists(patterns: &Value, root: &Path, name: &str) -> bool {
+    patterns.as_array().is_some_and(|all| all.contains(&exclusion(&root.join(name)).into()))
+}

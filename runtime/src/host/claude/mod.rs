@@ -1,0 +1,227 @@
+//! Claude Code.
+
+mod documents;
+
+pub use documents::{OWN_RULES, POINTER, REMAINDER, exclusion, is_excluded_by, own_exclusions, slimmed};
+
+use super::payload::{self, Payload, text};
+use super::registration::{Files, Program, Switch, TIMEOUT_SECONDS};
+use super::transcript::row_with;
+use super::{Adapter, Protocol, Registration, folder_in};
+use crate::action::Action;
+use crate::event::{Body, Call, CallResult, Channel, Event, Happening, Outcome, Plan, ReplyLimit, Start};
+use crate::{files, limits, powershell};
+use serde_json::{Value, json};
+use std::path::{Path, PathBuf};
+
+pub const CHANNEL: Channel = Channel {
+    context: ReplyLimit::Utf16(10_000),
+    reason: ReplyLimit::Utf16(50_000),
+    can_ask: true,
+    batches: true,
+    tells_alone: false,
+};
+
+const LOCAL_SETTINGS: &str = ".claude/settings.local.json";
+const SHARED_SETTINGS: &str = ".claude/settings.json";
+
+pub(super) struct Claude;
+
+impl Adapter for Claude {
+    fn name(&self) -> &'static str {
+        "claude"
+    }
+
+    fn title(&self) -> &'static str {
+        "Claude Code"
+    }
+
+    fn home_folder(&self) -> &'static str {
+        ".claude"
+    }
+
+    fn moved_folder(&self) -> Option<PathBuf> {
+        folder_in("CLAUDE_CONFIG_DIR")
+    }
+}
+
+impl Protocol for Claude {
+    fn read(&self, payload: &Payload, event: &mut Event, _: Option<&Path>) {
+        let call = || {
+            call(payload.tool_use_id.as_deref().unwrap_or_default(), payload.tool(), &payload.tool_input, &event.dir)
+        };
+        event.channel = CHANNEL;
+        event.happening = match payload.hook_event_name.as_str() {
+            "SessionStart" => Happening::Start(match payload.source.as_deref() {
+                Some("compact") => Start::Compacted,
+                Some("resume" | "fork") => Start::Resumed,
+                _ => Start::Fresh,
+            }),
+            "SubagentStart" => Happening::Start(Start::Subagent),
+            "UserPromptSubmit" => prompt(payload.prompt.clone().unwrap_or_default()),
+            "PreToolUse" => Happening::Before(call()),
+            "PostToolUse" => Happening::After(call(), outcome(payload)),
+            "PostToolUseFailure" => Happening::After(call(), Outcome::Failed),
+            "PostToolBatch" => {
+                let results = payload.tool_calls.iter().flatten().filter_map(|call| {
+                    let response = call.tool_response?.get();
+                    // Only a denial can have lost our reason, and none is longer than this.
+                    let text =
+                        if response.len() < 400_000 { serde_json::from_str(response).ok()? } else { Value::Null };
+                    let text = text.as_str().or(text[0]["text"].as_str()).unwrap_or_default().to_owned();
+                    Some(CallResult { id: call.tool_use_id.clone()?, text })
+                });
+                Happening::BatchEnd(results.collect())
+            }
+            "Stop" => payload.stop(),
+            _ => Happening::Other,
+        };
+        event.plan = plan(payload.tool(), &payload.tool_input);
+        if matches!(payload.tool(), "CronCreate" | "ScheduleWakeup") {
+            event.scheduled = Some(text(&payload.tool_input, "prompt").to_owned());
+        }
+        if payload.is_interrupt == Some(true) {
+            event.happening = Happening::Other;
+        }
+        if let Some(path) = event.transcript.as_mut().filter(|_| !event.agent.is_empty()) {
+            *path = subagent_transcript(path, &event.agent);
+        }
+    }
+
+    /// Zero at a compaction: the counts above it are of a context that is gone.
+    fn tokens_in(&self, row: &[u8]) -> Option<u64> {
+        let compacted =
+            || row_with("\"compact_boundary\"", row).filter(|row| row["subtype"] == "compact_boundary").map(|_| 0);
+        row_with("\"usage\"", row).and_then(|row| input_tokens(&row["message"]["usage"])).or_else(compacted)
+    }
+
+    fn launch_dir(&self) -> Option<PathBuf> {
+        folder_in("CLAUDE_PROJECT_DIR")
+    }
+
+    fn has_scheduled(&self, root: &Path, prompt: &str) -> bool {
+        let list =
+            files::read_text(&root.join(".claude/scheduled_tasks.json"), limits::DOCUMENT_BYTES).unwrap_or_default();
+        let list: Value = serde_json::from_str(&list).unwrap_or_default();
+        list["tasks"].as_array().into_iter().flatten().any(|task| text(task, "prompt").trim() == prompt.trim())
+    }
+}
+
+/// A workflow's subagents have theirs in a folder of that workflow's, which no payload names.
+fn subagent_transcript(main: &Path, agent: &str) -> PathBuf {
+    let (folder, name) = (main.with_extension("").join("subagents"), format!("agent-{agent}.jsonl"));
+    let workflows = folder.join("workflows").read_dir().into_iter().flatten().flatten();
+    workflows.map(|workflow| workflow.path().join(&name)).find(|path| path.is_file()).unwrap_or(folder.join(&name))
+}
+
+/// In plan mode the plan is written to a file of the host's, and then shown with a tool of its own.
+pub fn plan(tool: &str, input: &Value) -> Option<Plan> {
+    let is_draft = text(input, "file_path").replace('\\', "/").contains("/.claude/plans/");
+    match tool {
+        "ExitPlanMode" => Some(Plan { text: text(input, "plan").to_owned(), is_final: true }),
+        "Write" | "Edit" if is_draft => {
+            Some(Plan { text: [text(input, "content"), text(input, "new_string")].concat(), is_final: false })
+        }
+        _ => None,
+    }
+}
+
+/// The end of a background task arrives as a prompt too.
+pub fn prompt(text: String) -> Happening {
+    if text.starts_with("<task-notification") { Happening::HostMessage(text) } else { Happening::Prompt(text) }
+}
+
+/// A command that ran into its time limit is moved to the background, and reported as a success.
+fn outcome(payload: &Payload) -> Outcome {
+    let response = payload.tool_response.map_or("", |response| response.get());
+    let unfinished = ["\"backgroundTaskId\"", "\"interrupted\":true"].iter().any(|mark| response.contains(mark));
+    if unfinished { Outcome::Unknown } else { Outcome::Passed }
+}
+
+/// One tool call, from a payload or from a transcript.
+pub fn call(id: &str, tool: &str, input: &Value, dir: &Path) -> Call {
+    let path = text(input, "file_path");
+    let edit = |change: &Value| Action::edit(dir, path, text(change, "old_string"), text(change, "new_string"));
+    let action = match tool {
+        "Bash" | "PowerShell" | "Monitor" => {
+            let text = text(input, "command");
+            let text = if tool == "PowerShell" { powershell::as_posix(text) } else { text.to_owned() };
+            let background = input["run_in_background"] == true || tool == "Monitor";
+            let body = Body::Script { text, dir: dir.to_owned(), background };
+            return payload::call(id, input, body);
+        }
+        "MultiEdit" => {
+            let edits = input["edits"].as_array().into_iter().flatten().map(edit);
+            return payload::call(id, input, Body::Actions(edits.collect()));
+        }
+        "Write" => Action::overwrite(dir, path, text(input, "content")),
+        "Edit" => edit(input),
+        "NotebookEdit" => Action::edit(dir, text(input, "notebook_path"), "", text(input, "new_source")),
+        "Read" => payload::read_page(dir, path, input),
+        "Agent" | "Task" => payload::brief(text(input, "subagent_type"), text(input, "prompt"), input, dir),
+        "Grep" => {
+            return payload::call(id, input, payload::search([text(input, "path"), text(input, "glob")], input, dir));
+        }
+        "Glob" => payload::tool("search", input, dir),
+        "WebSearch" => payload::tool("web-search", input, dir),
+        "WebFetch" => payload::tool("web-fetch", input, dir),
+        "Skill" => payload::tool("skill", input, dir),
+        other => payload::tool(other, input, dir),
+    };
+    payload::call(id, input, Body::Actions(vec![action]))
+}
+
+/// What a request held, from its `usage`.
+pub fn input_tokens(usage: &Value) -> Option<u64> {
+    let cached = ["cache_creation_input_tokens", "cache_read_input_tokens"].map(|key| usage[key].as_u64().unwrap_or(0));
+    Some(cached.into_iter().fold(usage["input_tokens"].as_u64()?, u64::saturating_add))
+}
+
+impl Registration for Claude {
+    fn files(&self) -> Files {
+        Files { local: Some(LOCAL_SETTINGS), shared: SHARED_SETTINGS, user: "settings.json" }
+    }
+
+    fn looks_upwards(&self) -> bool {
+        false
+    }
+
+    fn events(&self) -> &'static [&'static str] {
+        &[
+            "SessionStart",
+            "SubagentStart",
+            "UserPromptSubmit",
+            "PreToolUse",
+            "PostToolUse",
+            "PostToolUseFailure",
+            "PostToolBatch",
+            "Stop",
+        ]
+    }
+
+    /// A result counts only if the call ran, read or wrote something, and a failure only if it may have got half way.
+    fn tools_at(&self, event: &str) -> Option<&'static [&'static str]> {
+        match event {
+            "PostToolUse" => {
+                Some(&["Bash", "PowerShell", "Monitor", "Read", "Grep", "Write", "Edit", "MultiEdit", "NotebookEdit"])
+            }
+            "PostToolUseFailure" => Some(&["Bash", "PowerShell", "Monitor"]),
+            _ => None,
+        }
+    }
+
+    fn handler(&self, program: Program) -> Value {
+        let Program::At(_) = program else {
+            return json!({ "type": "command", "command": program.posix(self.name()), "timeout": TIMEOUT_SECONDS });
+        };
+        let (command, args) = (program.path(), ["--host", self.name()]);
+        // Copilot CLI runs this too. Without a line of its own it would give `command` to a shell, and deny every call
+        // if the path has a space or the binary is gone.
+        let (shell, line) = super::copilot::shell_line(program, self.name());
+        json!({ "type": "command", "command": command, "timeout": TIMEOUT_SECONDS, "args": args, shell: line })
+    }
+
+    fn switch(&self, _: &Path, settings: &Value) -> Option<Switch> {
+        Some(Switch { beside: None, key: "disableAllHooks", is_off: settings["disableAllHooks"].as_bool()? })
+    }
+}

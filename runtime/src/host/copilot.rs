@@ -1,0 +1,247 @@
+//! GitHub Copilot CLI. Under Claude Code's event names it sends Claude Code's tool names, with inputs of its own. It
+//! names no call, announces no end of a batch, and denies a call whose hook exits with anything but 0.
+
+use super::payload::{self, Payload, text};
+use super::registration::{Files, Layout, Program, TIMEOUT_SECONDS, Trust};
+use super::transcript::row_with;
+use super::{Adapter, Documents, Host, Protocol, Registration, claude, folder_in, protocol};
+use crate::action::{Action, Certainty};
+use crate::event::{Body, Channel, Event, Happening, Outcome, Reply, ReplyLimit, Start};
+use crate::export::{AGENTS, GEMINI};
+use crate::lockfile::Loading;
+use crate::patch;
+use serde::Deserialize;
+use serde_json::{Map, Value, json};
+use std::path::{Path, PathBuf};
+
+const TRANSCRIPT: &str = "events.jsonl";
+/// It cuts a long file short, so no more of one is taken as read.
+const LINES_SHOWN: usize = 200;
+const MOST_READINGS: usize = 8;
+
+pub(super) struct Copilot;
+
+impl Adapter for Copilot {
+    fn name(&self) -> &'static str {
+        "copilot"
+    }
+
+    fn title(&self) -> &'static str {
+        "Copilot CLI"
+    }
+
+    fn home_folder(&self) -> &'static str {
+        ".copilot"
+    }
+
+    fn moved_folder(&self) -> Option<PathBuf> {
+        folder_in("COPILOT_HOME")
+    }
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Own {
+    timestamp: Value,
+    /// A subagent's `session_id` is its own, and this is the conversation's.
+    parent_agent_id: Option<String>,
+    /// Only at the start of a subagent, whose payload names no event.
+    #[serde(rename = "agentName")]
+    agent_name: Option<String>,
+    tool_result: Value,
+}
+
+impl Protocol for Copilot {
+    /// Claude Code gives no time, and always a transcript, which is named after the session.
+    fn has_sent(&self, payload: &Payload) -> bool {
+        let is_ours = payload.transcript_path.as_ref().is_none_or(|path| path.ends_with(TRANSCRIPT));
+        is_ours && payload.mentions("\"timestamp\"") && !payload.own::<Own>().timestamp.is_null()
+    }
+
+    fn read(&self, payload: &Payload, event: &mut Event, home: Option<&Path>) {
+        let own: Own = payload.own();
+        let limit = ReplyLimit::Bytes(10_000);
+        event.channel = Channel { context: limit, reason: limit, can_ask: false, batches: false, tells_alone: true };
+        event.stamp = (!own.timestamp.is_null()).then(|| payload.stamp());
+        event.session = own.parent_agent_id.unwrap_or(std::mem::take(&mut event.session));
+        // Subagents write to the same one.
+        let state =
+            home.filter(|_| event.agent.is_empty()).map(|home| Host(&Self).user_folder(home).join("session-state"));
+        event.transcript = state.map(|state| state.join(&event.session).join(TRANSCRIPT));
+        let call = || payload.call(body(payload, &event.dir));
+        let prompt = payload.prompt.as_deref().unwrap_or_default();
+        event.happening = match payload.hook_event_name.as_str() {
+            "SessionStart" if payload.source.as_deref() == Some("resume") => Happening::Start(Start::Resumed),
+            "SessionStart" => Happening::Start(Start::Fresh),
+            "" | "SubagentStart" if own.agent_name.is_some() => Happening::Start(Start::Subagent),
+            // Nothing announces the end of a compaction. What is due goes out with the next event.
+            "PreCompact" => {
+                event.channel.context = ReplyLimit::None;
+                Happening::Start(Start::Compacted)
+            }
+            "UserPromptSubmit" if prompt.starts_with("<system_notification") => Happening::HostMessage(prompt.into()),
+            "UserPromptSubmit" => payload.prompt(),
+            "PreToolUse" => Happening::Before(call()),
+            "PostToolUse" if payload.tool() == "Bash" => {
+                Happening::After(call(), outcome(text(&own.tool_result, "text_result_for_llm")))
+            }
+            "PostToolUse" => Happening::After(call(), Outcome::Passed),
+            "PostToolUseFailure" => Happening::After(call(), Outcome::Failed),
+            "Stop" if event.agent.is_empty() => payload.stop(),
+            _ => Happening::Other,
+        };
+    }
+
+    fn answer(&self, event_name: &str, reply: Reply) -> Option<String> {
+        let Reply { verdict, context, notices } = reply;
+        let mut answer = Map::new();
+        let mut put = |key: &str, value: Value| answer.insert(key.into(), value);
+        if let Some((_, reason)) = &verdict {
+            put("permissionDecision", json!("deny"));
+            put("permissionDecisionReason", json!(reason));
+        }
+        if event_name == "Stop" && !context.is_empty() {
+            put("decision", json!("block"));
+            put("reason", context.into());
+        } else if !context.is_empty() {
+            put("additionalContext", context.into());
+        }
+        // Claude Code's shape too, so that a denial holds even if the sender was mistaken.
+        answer.extend(protocol::nested(event_name, Reply { verdict, ..Reply::default() }));
+        protocol::finish(answer).or_else(|| protocol::for_person(&notices).map(|text| for_person(&text)))
+    }
+
+    fn tokens_in(&self, row: &[u8]) -> Option<u64> {
+        let compacted = || row_with("\"session.compaction_complete\"", row)?["data"]["postCompactionTokens"].as_u64();
+        let usage = row_with("\"session.usage_record\"", row).filter(|row| row["agentId"].is_null());
+        usage.and_then(|row| row["data"]["usage"]["inputTokens"].as_u64()).or_else(compacted)
+    }
+
+    fn launch_dir(&self) -> Option<PathBuf> {
+        folder_in("COPILOT_PROJECT_DIR")
+    }
+}
+
+/// The host shows such a line, and takes it for no reply.
+fn for_person(text: &str) -> String {
+    json!({ "type": "progress", "message": text }).to_string()
+}
+
+/// Any command that could be started is a success to the host. Its last line has the exit code, if it has ended.
+fn outcome(result: &str) -> Outcome {
+    let last = result.trim_end().lines().next_back().unwrap_or_default();
+    match last.strip_suffix('>').and_then(|last| last.rsplit_once(" exit code ")) {
+        Some((_, "0")) => Outcome::Passed,
+        Some(_) => Outcome::Failed,
+        None => Outcome::Unknown,
+    }
+}
+
+fn body(payload: &Payload, dir: &Path) -> Body {
+    let input = &payload.tool_input;
+    let path = text(input, "path");
+    let patch = input.as_str().or(input["input"].as_str()).or(input["patch"].as_str());
+    // Some models get one tool for all of these, with a `command`, and some get patches. Either goes by `Edit`.
+    let action = match (payload.tool(), text(input, "command")) {
+        ("Bash", command) => return payload::native_script(command, dir.to_owned(), input["mode"] == "async"),
+        ("Edit", _) if patch.is_some() => return Body::Actions(patch::actions(patch.unwrap_or_default(), dir)),
+        ("Read", _) | ("Edit", "view") => {
+            let [first, last] = [0, 1].map(|at| payload::number(&input["view_range"][at]));
+            payload::read(dir, path, first.unwrap_or(0).saturating_sub(1)..last.unwrap_or(LINES_SHOWN), last.is_some())
+        }
+        ("Write", _) | ("Edit", "create") => Action::overwrite(dir, path, text(input, "file_text")),
+        ("Edit", _) => Action::edit(dir, path, text(input, "old_str"), text(input, "new_str")),
+        ("Agent" | "Task", _) => payload::brief(text(input, "agent_type"), text(input, "prompt"), input, dir),
+        ("Grep", _) => {
+            let path = input["paths"].as_str().or(input["paths"][0].as_str()).unwrap_or(path);
+            return payload::search([path, text(input, "glob")], input, dir);
+        }
+        ("skill", _) => payload::tool("skill", input, dir),
+        (name, _) if name.contains('-') => return Body::Actions(mcp_readings(name, input, dir)),
+        (name, _) => return claude::call("", name, input, dir).body,
+    };
+    Body::Actions(vec![action])
+}
+
+/// A hyphen joins the server's name and the tool's. Where there are several, each reading is only a guess.
+fn mcp_readings(name: &str, input: &Value, dir: &Path) -> Vec<Action> {
+    let certainty = if name.matches('-').count() == 1 { Certainty::Spelled } else { Certainty::Guessed };
+    let reading = |(at, _)| Action { certainty, ..payload::mcp_tool(&name[..at], &name[at + 1..], input, dir) };
+    name.match_indices('-').take(MOST_READINGS).map(reading).collect()
+}
+
+/// The key and the line by which the host runs a handler on this system. `host` is the one that it is registered for.
+pub(super) fn shell_line(program: Program, host: &str) -> (&'static str, String) {
+    if cfg!(windows) { ("powershell", program.powershell(host)) } else { ("bash", posix(program, host)) }
+}
+
+fn posix(program: Program, host: &str) -> String {
+    let gone = for_person("nunchi: the hook cannot be started; run `nunchi doctor`.");
+    match program {
+        Program::At(_) => format!("{} || echo '{gone}'", program.posix(host)),
+        Program::OnPath => program.posix(host),
+    }
+}
+
+impl Registration for Copilot {
+    fn files(&self) -> Files {
+        Files { local: None, shared: ".github/hooks/nunchi.json", user: "hooks/nunchi.json" }
+    }
+
+    fn layout(&self) -> Layout {
+        Layout::Flat
+    }
+
+    fn events(&self) -> &'static [&'static str] {
+        &[
+            "SessionStart",
+            "SubagentStart",
+            "UserPromptSubmit",
+            "PreToolUse",
+            "PostToolUse",
+            "PostToolUseFailure",
+            "PreCompact",
+            "Stop",
+        ]
+    }
+
+    fn handler(&self, program: Program) -> Value {
+        let (command, powershell) = (posix(program, self.name()), program.powershell(self.name()));
+        json!({ "type": "command", "command": command, "powershell": powershell, "timeoutSec": TIMEOUT_SECONDS })
+    }
+
+    fn steps_left(&self, trust: &Trust) -> Vec<&'static str> {
+        let record = trust.record("config.json");
+        let is_trusted =
+            trust.root.ancestors().any(|folder| record.contains(&json!(folder.to_string_lossy()).to_string()));
+        let step = "Start `copilot` here and trust the folder: in an untrusted one it runs no project hooks.";
+        Vec::from_iter((!trust.is_users && !is_trusted).then_some(step))
+    }
+}
+
+impl Documents for Copilot {
+    /// It loads every host's, and `claudeMdExcludes` means nothing to it.
+    fn loading(&self, _: &Path, source: &str, listed: Loading) -> Loading {
+        if matches!(source, AGENTS | GEMINI | ".github/copilot-instructions.md") { Loading::AtStart } else { listed }
+    }
+
+    fn loads_pointer(&self, root: &Path) -> bool {
+        root.join(claude::POINTER).is_file()
+    }
+
+    fn user_documents(&self, folder: &Path, _: &Path) -> Vec<PathBuf> {
+        vec![folder.join("copilot-instructions.md")]
+    }
+
+    fn loads_personal(&self, name: &str, _: &dyn Fn(&str) -> bool) -> bool {
+        matches!(name, "CLAUDE.md" | ".claude/CLAUDE.md" | AGENTS | GEMINI) || name.starts_with(".claude/rules/")
+    }
+
+    fn import_hops(&self) -> usize {
+        Host::CLAUDE.import_hops()
+    }
+
+    fn follows_imports_of(&self, entry: &str, listed: Loading) -> bool {
+        listed != Loading::Never || entry == AGENTS
+    }
+}

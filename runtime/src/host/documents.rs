@@ -1,0 +1,71 @@
+//! Which documents a host loads by itself. Names are from a checkout's root.
+
+use crate::lockfile::Loading;
+use std::path::{Path, PathBuf};
+
+pub trait Documents {
+    /// When it loads one of the team's. `listed` is what the lockfile says, which is about Claude Code.
+    fn loading(&self, root: &Path, source: &str, listed: Loading) -> Loading;
+
+    /// If the person has set the document aside, those that are loaded all the same. A passage that is also in one of
+    /// them still holds.
+    fn set_aside(&self, _root: &Path, _home: &Path, _source: &str) -> Option<Vec<String>> {
+        None
+    }
+
+    /// The documents of a checkout that it does not load whole.
+    fn slimmed(&self, _root: &Path) -> Vec<String> {
+        Vec::new()
+    }
+
+    /// Whether the hook gives it what is left of those. The others load that from an export.
+    fn is_briefed(&self) -> bool {
+        false
+    }
+
+    /// The file from which it loads what the briefing has no room for.
+    fn remainder_file(&self) -> Option<&'static str> {
+        None
+    }
+
+    /// Whether it loads a line that sends the agent to the documents unless the hook speaks up.
+    fn loads_pointer(&self, _root: &Path) -> bool {
+        false
+    }
+
+    /// The documents that it would load by now, if slimming were not in the way.
+    fn kept_from_loading(&self, _root: &Path) -> Vec<String> {
+        Vec::new()
+    }
+
+    /// Those for every project, of which it loads the first that is there. `folder` is its own in the home.
+    fn user_documents(&self, folder: &Path, home: &Path) -> Vec<PathBuf>;
+
+    /// Whether it loads a git-ignored file of this name, given which files are `beside` it.
+    fn loads_personal(&self, name: &str, beside: &dyn Fn(&str) -> bool) -> bool;
+
+    /// Whether it also loads the documents of the folders above a repository.
+    fn loads_parent_folders(&self) -> bool {
+        false
+    }
+
+    /// How many imports deep it goes.
+    fn import_hops(&self) -> usize {
+        0
+    }
+
+    /// Whether it follows the imports of one of the team's documents, or of what that `entry` imports.
+    fn follows_imports_of(&self, _entry: &str, _listed: Loading) -> bool {
+        false
+    }
+
+    /// Its document among those that earlier releases compiled into the default host's private lockfile.
+    fn document_in_shared_private_lockfile(&self) -> Option<&'static str> {
+        None
+    }
+}
+
+/// For a host that loads just these.
+pub(super) fn at_start_if(is_loaded: bool) -> Loading {
+    if is_loaded { Loading::AtStart } else { Loading::Never }
+}
