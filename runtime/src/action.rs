@@ -4,7 +4,6 @@ use crate::files;
 use crate::fingerprint::Fingerprint;
 use crate::lockfile::{Kind, Rule, topics};
 use crate::shell::{self, Form};
-use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -158,7 +157,7 @@ impl Action {
 
 /// The lines of `text` that `other` does not have as often.
 pub(crate) fn without(text: &str, other: &str) -> String {
-    let mut counts: BTreeMap<&str, isize> = BTreeMap::new();
+    let mut counts = foldhash::HashMap::<&str, isize>::default();
     other.lines().for_each(|line| *counts.entry(line.trim()).or_default() += 1);
     let is_extra = |line: &&str| {
         counts.get_mut(line.trim()).is_none_or(|count| {

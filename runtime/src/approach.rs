@@ -42,12 +42,10 @@ pub enum Sign {
 }
 
 impl Approach {
-    fn foresee(&self, dir: &Path, needs_edits: bool) -> Vec<Foreseen> {
-        let lines = self
-            .leads_to
-            .iter()
-            .map(|line| (line, Sign::Usual))
-            .chain(self.may_lead_to.iter().map(|line| (line, Sign::Possible)));
+    fn foresee(&self, dir: &Path, needs_edits: bool, down_to: Sign) -> Vec<Foreseen> {
+        let usual = self.leads_to.iter().map(|line| (line, Sign::Usual));
+        let possible = self.may_lead_to.iter().map(|line| (line, Sign::Possible));
+        let lines = usual.chain(possible).filter(|(_, sign)| *sign <= down_to);
         lines.map(|(line, sign)| Foreseen { needs_edits, ..command(line, dir, sign) }).collect()
     }
 }
@@ -57,7 +55,8 @@ fn command(line: &str, dir: &Path, sign: Sign) -> Foreseen {
     Foreseen { action, sign, needs_edits: false }
 }
 
-pub fn after(action: &Action) -> Vec<Foreseen> {
+/// Each command has to be parsed, so those less sure than `down_to` are left out.
+pub fn after(action: &Action, down_to: impl Fn() -> Sign) -> Vec<Foreseen> {
     let mut foreseen = Vec::new();
     if let (Kind::Read | Kind::Write, Some(file)) = (action.kind, &action.file) {
         let read =
@@ -75,7 +74,7 @@ pub fn after(action: &Action) -> Vec<Foreseen> {
         };
         // A check of an edited file runs where that file is.
         let dir = action.file.as_deref().and_then(Path::parent).unwrap_or(&action.dir);
-        foreseen.extend(approach.foresee(dir, needs_edits));
+        foreseen.extend(approach.foresee(dir, needs_edits, down_to()));
     }
     // A push after a commit goes to the branch of that commit.
     for next in foreseen.iter_mut().filter(|next| next.action.branch.is_empty()) {
@@ -86,7 +85,7 @@ pub fn after(action: &Action) -> Vec<Foreseen> {
 
 /// Every command that some approach leads to.
 pub fn all_commands(dir: &Path) -> Vec<Action> {
-    approaches().iter().flat_map(|approach| approach.foresee(dir, false)).map(|foreseen| foreseen.action).collect()
+    approaches().iter().flat_map(|approach| approach.foresee(dir, false, Sign::Possible)).map(|foreseen| foreseen.action).collect()
 }
 
 /// Prose does not say where a command ends, so one is tried from every word that could be a program.
@@ -121,7 +120,7 @@ pub fn asked_in(text: &str, dir: &Path) -> Vec<Foreseen> {
     let (prose, mut foreseen) = (format!(" {} ", Vec::from_iter(words).join(" ").to_lowercase()), Vec::new());
     let is_said = |word: &&str| prose.contains(&if word.is_ascii() { format!(" {word} ") } else { word.to_string() });
     for approach in approaches().iter().filter(|approach| approach.words.iter().any(is_said)) {
-        foreseen.extend(approach.foresee(dir, false));
+        foreseen.extend(approach.foresee(dir, false, Sign::Possible));
     }
     foreseen
 }

@@ -145,6 +145,7 @@ impl ReplyLimit {
 
     pub fn measure(self, text: &str) -> usize {
         match self {
+            Self::Utf16(_) if text.is_ascii() => text.len(),
             // A unit for each byte that begins a character, and another if it begins one of four bytes.
             Self::Utf16(_) => text.bytes().map(|byte| usize::from(byte as i8 >= -64) + usize::from(byte >= 0xf0)).sum(),
             Self::None | Self::Bytes(_) => text.len(),

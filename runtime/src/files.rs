@@ -5,6 +5,9 @@ use std::io::{self, Write};
 use std::path::{Component, Path, PathBuf};
 use std::time::Duration;
 
+/// How many folders deep a path may be for each of them to be asked about.
+const SHALLOW: usize = 32;
+
 /// A regular file's bytes. A FIFO or a device is refused before it is opened, since opening can hang.
 pub fn read_bytes(path: &Path, limit: u64) -> io::Result<Vec<u8>> {
     let status = fs::metadata(path)?;
@@ -19,12 +22,22 @@ pub fn read_bytes(path: &Path, limit: u64) -> io::Result<Vec<u8>> {
 
 pub fn read_text(path: &Path, limit: u64) -> io::Result<String> {
     let bytes = read_bytes(path, limit)?;
-    let (text, _, malformed) = encoding_rs::UTF_8.decode(&bytes);
+    let (text, malformed) = decode(bytes);
     if malformed || text.contains('\0') {
         let line = text.split(['\u{fffd}', '\0']).next().map_or(0, |before| before.matches('\n').count()) + 1;
         return Err(io::Error::other(format!("its encoding is not UTF-8 (line {line}); save it as UTF-8")));
     }
-    Ok(text.into_owned())
+    Ok(text)
+}
+
+/// The text, and whether any of it was malformed. Plain UTF-8 is neither copied nor worth setting up a decoder for.
+pub(crate) fn decode(bytes: Vec<u8>) -> (String, bool) {
+    let bytes = match String::from_utf8(bytes) {
+        Ok(text) if !text.starts_with('\u{feff}') => return (text, false),
+        other => other.map_or_else(|error| error.into_bytes(), String::into_bytes),
+    };
+    let (text, _, malformed) = encoding_rs::UTF_8.decode(&bytes);
+    (text.into_owned(), malformed)
 }
 
 /// A byte that is no text becomes one that TOML allows nowhere, so that it costs only the entry that it is in.
@@ -54,6 +67,14 @@ pub fn resolve(dir: &Path, path: &str) -> PathBuf {
         }
     }
     resolved
+}
+
+/// The path and the folders above it, nearest first. Of a very deep one, only those that exist: asking about each
+/// would take time that grows with the square of its length.
+pub(crate) fn upwards(path: &Path) -> impl Iterator<Item = &Path> {
+    let all = Vec::from_iter(path.ancestors());
+    let missing = all[..all.len().saturating_sub(SHALLOW)].partition_point(|above| !above.exists());
+    all.into_iter().skip(missing)
 }
 
 pub fn slashes(path: &Path) -> String {

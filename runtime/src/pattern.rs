@@ -11,6 +11,8 @@ use regex_syntax::hir::{Class, Hir, HirKind, Look};
 use serde::{Deserialize, Serialize};
 
 const MOST_NEEDLES: usize = 160;
+/// In a longer text, a search for each needle can cost more than the regex that it may not even spare.
+const LONGEST_FOR_OPEN_NEEDLES: usize = 16 * 1024;
 
 /// Classes are ASCII, so that `\b` holds between a Latin word and a Korean particle. Only a pattern
 /// that cannot be read that way, such as `[가-힣]`, is read as Unicode.
@@ -73,20 +75,24 @@ pub(crate) fn shortest(set: &AnyOf) -> usize {
     set.iter().map(Vec::len).min().unwrap_or(0)
 }
 
-/// One of the finitely many strings that a simple pattern matches, with its assertions by offset.
+/// A string that a pattern matches, or that a match can begin with, and its assertions by offset.
 #[derive(Clone, Default)]
 struct Needle {
     bytes: Vec<u8>,
     edges: Vec<[u8; 2]>,
+    /// Whether more must follow that only the regex can judge.
+    is_open: bool,
 }
 
 const START: u8 = 0;
 const END: u8 = 1;
 const WORD: u8 = 2;
 
-fn needles(hir: &Hir) -> Option<Vec<Needle>> {
-    let text = |bytes: &[u8]| Needle { bytes: bytes.to_vec(), edges: Vec::new() };
-    let edge = |edge| vec![Needle { bytes: Vec::new(), edges: vec![[0, edge]] }];
+/// Every match is a closed one of these or begins with an open one, and every closed one is a match.
+fn needles(hir: &Hir) -> Vec<Needle> {
+    let text = |bytes: &[u8]| Needle { bytes: bytes.to_vec(), ..Needle::default() };
+    let edge = |edge| vec![Needle { edges: vec![[0, edge]], ..Needle::default() }];
+    let anything = || vec![Needle::default().opened()];
     let all = match hir.kind() {
         HirKind::Empty => vec![Needle::default()],
         HirKind::Literal(literal) => vec![text(&literal.0)],
@@ -96,61 +102,81 @@ fn needles(hir: &Hir) -> Option<Vec<Needle>> {
         HirKind::Class(Class::Bytes(class)) if class.iter().map(|range| range.len()).sum::<usize>() <= 5 => {
             class.iter().flat_map(|range| range.start()..=range.end()).map(|byte| text(&[byte])).collect()
         }
-        HirKind::Capture(group) => needles(&group.sub)?,
-        HirKind::Repetition(repeated) if (repeated.min, repeated.max) == (0, Some(1)) => {
-            [vec![Needle::default()], needles(&repeated.sub)?].concat()
+        HirKind::Capture(group) => needles(&group.sub),
+        HirKind::Repetition(repeated) => {
+            let first = needles(&repeated.sub).into_iter();
+            let first = first.map(|needle| if repeated.max == Some(1) { needle } else { needle.opened() });
+            (repeated.min == 0).then(Needle::default).into_iter().chain(first).collect()
         }
-        HirKind::Alternation(branches) => branches.iter().map(needles).collect::<Option<Vec<_>>>()?.concat(),
-        HirKind::Concat(parts) => parts.iter().try_fold(vec![Needle::default()], |heads, part| {
-            let tails = needles(part).filter(|tails| heads.len() * tails.len() <= MOST_NEEDLES)?;
-            heads
-                .iter()
-                .flat_map(|head| tails.iter().map(move |tail| head.followed_by(tail)))
-                .collect::<Option<Vec<_>>>()
-        })?,
-        _ => return None,
+        HirKind::Alternation(branches) => branches.iter().flat_map(needles).collect(),
+        HirKind::Concat(parts) => parts.iter().fold(vec![Needle::default()], continued),
+        _ => anything(),
     };
-    (all.len() <= MOST_NEEDLES).then_some(all)
+    if all.len() <= MOST_NEEDLES { all } else { anything() }
+}
+
+/// The closed ones go on with the next part of the pattern, or else are opened if that would make too many.
+fn continued(heads: Vec<Needle>, next: &Hir) -> Vec<Needle> {
+    let (mut all, closed): (Vec<_>, Vec<_>) = heads.into_iter().partition(|head| head.is_open);
+    let tails = if closed.is_empty() { Vec::new() } else { needles(next) };
+    if all.len() + closed.len() * tails.len() <= MOST_NEEDLES {
+        all.extend(closed.iter().flat_map(|head| tails.iter().map(|tail| head.followed_by(tail))));
+    } else {
+        all.extend(closed.into_iter().map(Needle::opened));
+    }
+    all
 }
 
 impl Needle {
-    fn followed_by(&self, tail: &Self) -> Option<Self> {
-        let mut joined = self.clone();
-        for [offset, edge] in &tail.edges {
-            joined.edges.push([offset.checked_add(self.bytes.len().try_into().ok()?)?, *edge]);
+    fn opened(self) -> Self {
+        Self { is_open: true, ..self }
+    }
+
+    fn followed_by(&self, tail: &Self) -> Self {
+        let moved = |[offset, edge]: &[u8; 2]| Some([offset.checked_add(self.bytes.len().try_into().ok()?)?, *edge]);
+        match self.edges.iter().copied().map(Some).chain(tail.edges.iter().map(moved)).collect() {
+            Some(edges) => Self { bytes: [&self.bytes[..], &tail.bytes].concat(), edges, is_open: tail.is_open },
+            None => self.clone().opened(),
         }
-        joined.bytes.extend(&tail.bytes);
-        Some(joined)
     }
 }
 
-/// A pattern as the cache holds it.
+/// A pattern as the cache holds it. A needle is its bytes and its edges.
 #[derive(Serialize, Deserialize)]
-pub(crate) enum Strategy<'a> {
-    /// The pattern matches these strings and no others, so no regex is needed.
-    Needles(#[serde(borrow)] Vec<(&'a [u8], &'a [u8])>),
-    /// The regex is worth building only if each set has a literal in the text.
-    Regex(#[serde(borrow)] Vec<Vec<&'a [u8]>>),
+pub(crate) struct Strategy<'a> {
+    /// There is no match unless each set has a literal in the text.
+    #[serde(borrow)]
+    required: Vec<Vec<&'a [u8]>>,
+    #[serde(borrow)]
+    closed: Vec<(&'a [u8], &'a [u8])>,
+    #[serde(borrow)]
+    open: Vec<(&'a [u8], &'a [u8])>,
 }
 
 impl Strategy<'_> {
     pub(crate) fn analyse<T>(hir: &Hir, take: impl FnOnce(Strategy) -> T) -> T {
-        match needles(hir) {
-            Some(all) => take(Strategy::Needles(all.iter().map(|n| (&n.bytes[..], n.edges.as_flattened())).collect())),
-            None => take(Strategy::Regex(
-                required_literals(hir).iter().map(|set| set.iter().map(Vec::as_slice).collect()).collect(),
-            )),
-        }
+        let needles = needles(hir);
+        let [closed, open]: [Vec<_>; 2] = [false, true].map(|is_open| {
+            let own = needles.iter().filter(|needle| needle.is_open == is_open);
+            own.map(|needle| (&needle.bytes[..], needle.edges.as_flattened())).collect()
+        });
+        let sets = if open.is_empty() { Vec::new() } else { required_literals(hir) };
+        let required = sets.iter().map(|set| set.iter().map(Vec::as_slice).collect()).collect();
+        take(Strategy { required, closed, open })
     }
 
     /// The answer, where it can be had without the regex.
     pub(crate) fn decides(&self, text: &[u8]) -> Option<bool> {
-        match self {
-            Self::Needles(all) => Some(all.iter().any(|(bytes, edges)| occurs(bytes, edges, text))),
-            Self::Regex(sets) => {
-                let present = |set: &Vec<&[u8]>| set.iter().any(|literal| memmem::find(text, literal).is_some());
-                (!sets.iter().all(present)).then_some(false)
-            }
+        let is_present = |set: &Vec<&[u8]>| set.iter().any(|literal| memmem::find(text, literal).is_some());
+        let any_occurs = |needles: &[(&[u8], &[u8])]| needles.iter().any(|(bytes, edges)| occurs(bytes, edges, text));
+        if !self.required.iter().all(is_present) {
+            Some(false)
+        } else if !self.open.is_empty() && text.len() > LONGEST_FOR_OPEN_NEEDLES {
+            None
+        } else if any_occurs(&self.closed) {
+            Some(true)
+        } else {
+            (!any_occurs(&self.open)).then_some(false)
         }
     }
 }

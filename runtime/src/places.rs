@@ -92,7 +92,7 @@ fn folder_name(root: &Path) -> String {
 
 /// The nearest folder with a lockfile or a `.git`, from `start` upwards.
 pub fn root_of(start: &Path) -> Option<&Path> {
-    start.ancestors().find(|dir| [LOCKFILE, ".git"].iter().any(|name| dir.join(name).symlink_metadata().is_ok()))
+    files::upwards(start).find(|dir| [LOCKFILE, ".git"].iter().any(|name| dir.join(name).symlink_metadata().is_ok()))
 }
 
 /// A folder with a lockfile or a `.git`.
@@ -106,7 +106,7 @@ pub struct Root {
 /// The roots from `start` upwards, as far as the first that is a repository in its own right.
 pub fn roots_of(start: &Path) -> Vec<Root> {
     let mut roots = Vec::new();
-    for dir in start.ancestors() {
+    for dir in files::upwards(start) {
         let git = dir.join(".git");
         let repository = match git.symlink_metadata() {
             Ok(status) if status.is_file() => shared_git_folder(dir),

@@ -2,7 +2,10 @@
 
 /// Four ASCII characters make a token, two of another alphabet, and each CJK character or emoji one.
 pub fn estimate(text: &str) -> u64 {
-    let quarters: u64 = text.chars().map(|c| [1, 2, 4, 4][c.len_utf8() - 1]).sum();
+    let quarters: u64 = match text.is_ascii() {
+        true => text.len() as u64,
+        false => text.chars().map(|c| [1, 2, 4, 4][c.len_utf8() - 1]).sum(),
+    };
     quarters.div_ceil(4)
 }
 

@@ -7,7 +7,7 @@ use crate::fingerprint::Fingerprint;
 use crate::host::Host;
 use crate::mode::Mode;
 use crate::places::{self, Places};
-use crate::{decision, limits, store};
+use crate::{decision, files, limits, store};
 use run::Run;
 use std::io::{self, IsTerminal, Read, Write};
 use std::time::Duration;
@@ -99,7 +99,7 @@ fn read_payload() -> Result<String, String> {
         io::copy(&mut io::stdin(), &mut io::sink()).map_err(fault)?;
         return Err(format!("the payload is larger than the limit of {} MiB", limits::PAYLOAD_BYTES >> 20));
     }
-    Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
+    Ok(files::decode(bytes).0)
 }
 
 #[test]

@@ -10,6 +10,7 @@ use crate::places::{self, Places};
 use crate::state::Session;
 use crate::store::{self, Snapshot, StateFile};
 use jiff::Timestamp;
+use std::mem::ManuallyDrop;
 use std::path::{Path, PathBuf};
 use std::{env, io};
 
@@ -20,7 +21,8 @@ pub(super) struct Run<'a> {
     now: Timestamp,
     /// Whether the event's folder is to be remembered as the one in which the conversation began.
     is_new_start: bool,
-    library: Library,
+    /// Left to the end of the process, which unmaps and frees it all at once.
+    library: ManuallyDrop<Library>,
 }
 
 impl<'a> Run<'a> {
@@ -30,7 +32,7 @@ impl<'a> Run<'a> {
         let may_be_known = !matches!(event.happening, Happening::Start(Start::Fresh) | Happening::Other);
         let began_in = host.launch_dir().or_else(|| may_be_known.then(remembered).flatten());
         let is_new_start = began_in.is_none() && host.gives_session_dir(event);
-        let library = Library::for_hook(places.cloned(), host, began_in);
+        let library = ManuallyDrop::new(Library::for_hook(places.cloned(), host, began_in));
         Self { places, host, mode, now: Timestamp::now(), is_new_start, library }
     }
 

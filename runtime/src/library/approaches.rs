@@ -20,6 +20,11 @@ impl Library {
             if checkout.lockfiles.is_empty() {
                 continue;
             }
+            // What is only possible brings a slimmed passage, or shows that the read tool has made the host load one.
+            let down_to = |lockfile: &OpenLockfile| {
+                let wants_all = action.lines.is_some() || !self.slimmed(&lockfile.placement.home).is_empty();
+                if wants_all { Sign::Possible } else { Sign::Usual }
+            };
             let foreseen = match (action.kind, plan) {
                 (_, Some(plan)) => approach::named_in(&plan.text, &action.dir),
                 (Kind::Prompt, _) => [approach::named_in, approach::asked_in]
@@ -29,7 +34,7 @@ impl Library {
                 (Kind::Write, _) if !action.file.as_ref().is_some_and(|file| file.starts_with(&checkout.root)) => {
                     continue;
                 }
-                _ => approach::after(&action),
+                _ => approach::after(&action, || checkout.lockfiles.iter().map(down_to).fold(Sign::Usual, Sign::max)),
             };
             findings.edits |= action.kind == Kind::Write && plan.is_none() && checkout.watches(Kind::Command);
             if foreseen.is_empty() {
@@ -37,9 +42,8 @@ impl Library {
             }
             let path = checkout.path_of(&action);
             for lockfile in &checkout.lockfiles {
-                // What is only possible brings a slimmed passage, or shows that the read tool has made the host load one.
-                let wants_all = action.lines.is_some() || !self.slimmed(&lockfile.placement.home).is_empty();
-                let wanted = foreseen.iter().filter(|own| wants_all || own.sign != Sign::Possible);
+                let down_to = down_to(lockfile);
+                let wanted = foreseen.iter().filter(|own| own.sign <= down_to);
                 for (at, (needs_edits, sign)) in approached(lockfile, wanted) {
                     let Some(hit) = self.hit(&checkout, lockfile, at, Reach::Approach { needs_edits }) else {
                         continue;

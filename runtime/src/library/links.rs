@@ -2,6 +2,7 @@
 
 use super::Library;
 use crate::action::Action;
+use crate::files;
 use std::path::{Path, PathBuf};
 
 impl Library {
@@ -21,6 +22,6 @@ impl Library {
 
 /// The file need not exist, nor the folders that a write would make for it.
 fn real_path(path: &Path) -> Option<PathBuf> {
-    let (above, real) = path.ancestors().find_map(|above| Some((above, above.canonicalize().ok()?)))?;
+    let (above, real) = files::upwards(path).find_map(|above| Some((above, above.canonicalize().ok()?)))?;
     Some(real.components().chain(path.strip_prefix(above).ok()?.components()).collect())
 }

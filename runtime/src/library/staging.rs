@@ -3,6 +3,7 @@
 use super::disk::git_folder;
 use super::process::output_within;
 use crate::action::{Action, Certainty, Extent};
+use crate::files;
 use crate::lockfile::Kind;
 use crate::shell::Form;
 use std::path::Path;
@@ -73,7 +74,7 @@ fn committed(form: &Form, dir: &Path) -> Vec<String> {
     let mut question =
         vec!["diff", against, "-z", "--name-only", "--no-renames", "--no-relative", "--diff-filter=d", "--"];
     question.extend(form.arguments());
-    let root = dir.ancestors().find(|above| above.join(".git").exists()).unwrap_or(dir);
+    let root = files::upwards(dir).find(|above| above.join(".git").exists()).unwrap_or(dir);
     ask_git(&question, dir).iter().map(|file| root.join(file).to_string_lossy().into_owned()).collect()
 }
 

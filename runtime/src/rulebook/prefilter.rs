@@ -66,8 +66,10 @@ impl Index {
 
 pub(super) fn candidates(index: &[u8], fields: &[&str]) -> Vec<Record> {
     let mut present = [0u64; 1 << 10];
-    for gram in fields.iter().flat_map(|field| field.as_bytes().windows(3)).map(gram).chain([ALWAYS]) {
-        present[usize::from(gram >> 6)] |= 1 << (gram & 63);
+    let mut note = |gram: Gram| present[usize::from(gram >> 6)] |= 1 << (gram & 63);
+    note(ALWAYS);
+    for field in fields {
+        field.as_bytes().windows(3).map(gram).for_each(&mut note);
     }
     let has = |bytes: &[u8; 2]| {
         let gram = Gram::from_le_bytes(*bytes);

@@ -57,10 +57,8 @@ impl Rulebook {
         if weights.is_empty() {
             return Vec::new();
         }
-        let mut said = Vec::new();
-        call.for_each(|text| words::each(text, |word| said.push(word)));
-        said.sort_unstable();
-        said.dedup();
+        let mut said = foldhash::HashSet::default();
+        call.for_each(|text| words::each(text, |word| _ = said.insert(word)));
         let rarities = self.image.bytes(self.header.rarity).unwrap_or_default().as_chunks::<5>().0;
         let worth = |row: &[u8; 5]| {
             let passages = rarities.binary_search_by_key(&word_of(row), word_of).map_or(1, |at| rarities[at][4]);
@@ -70,7 +68,7 @@ impl Rulebook {
         for (rule, (found, weight)) in weights {
             let Some(profile) = profile(found) else { continue };
             let shared =
-                profile.words.as_chunks::<5>().0.iter().filter(|row| said.binary_search(&word_of(row)).is_ok());
+                profile.words.as_chunks::<5>().0.iter().filter(|row| said.contains(&word_of(row)));
             let shared_words = shared.map(worth).fold(0.0, |sum, worth| sum + worth);
 
             let score = weight as f32 + WORD_WORTH * shared_words;

@@ -5,19 +5,23 @@ use std::collections::HashMap;
 
 pub(super) type Word = u32;
 
+const SHORTEST: usize = 3;
+
 /// Identifiers count whole and in their parts; text without spaces counts by pairs of characters.
 pub(super) fn each(text: &str, mut take: impl FnMut(Word)) {
     let mut stem = Vec::new();
     let mut emit = |word: &[u8]| {
         stem.clear();
-        stem.extend(word.iter().filter(|byte| **byte != b'_').map(u8::to_ascii_lowercase));
+        stem.extend(word.iter().map(u8::to_ascii_lowercase));
+        stem.retain(|byte| *byte != b'_');
         let endings: [&[u8]; 7] = [b"ions", b"ion", b"ing", b"es", b"ed", b"s", b"e"];
-        let shortened = endings.iter().find_map(|ending| stem.strip_suffix(*ending).filter(|rest| rest.len() >= 3));
-        if stem.len() >= 3 {
+        let shortened = endings.iter().find_map(|ending| stem.strip_suffix(*ending).filter(|rest| rest.len() >= SHORTEST));
+        if stem.len() >= SHORTEST {
             take(Fingerprint::of(shortened.unwrap_or(&stem)).short());
         }
     };
-    for name in text.as_bytes().split(|byte| !byte.is_ascii_alphanumeric() && *byte != b'_') {
+    let names = text.as_bytes().split(|byte| !byte.is_ascii_alphanumeric() && *byte != b'_');
+    for name in names.filter(|name| name.len() >= SHORTEST) {
         emit(name);
         let mut start = 0;
         for at in 1..name.len() {
