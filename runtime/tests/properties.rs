@@ -49,6 +49,26 @@ fn text() -> impl Strategy<Value = String> {
     vec(select(pieces.to_vec()), 0..8).prop_map(|pieces| pieces.concat())
 }
 
+fn simple_list() -> impl Strategy<Value = String> {
+    let programs =
+        ["git push", "cd", "echo", "sh", "bash -c", "xargs rm", "cat", "tee", "sudo", "./a.sh", "time", "7z"];
+    let grammar =
+        ["A=1 env", "export", "if", "then", "done", "esac", "in", "-", "-a", "--", ".", "_", "2", "else", "fi", "'rm'"];
+    let plain = ["a", "src/b.rs", "-f", "--name=", "..", "2", "-", "=", "==", "+", "@", "%", ":", ",", "_", "in", "do"];
+    let quoted = ["''", "\"\"", "\" \"", "'rm a'", "\"it's é\"", "'\"$a\" \\'", "\" a && b #\"", "\"<<A\"", "\"$a\""];
+    let word = vec(select([&plain[..], &quoted].concat()), 1..4).prop_map(|pieces| pieces.concat());
+    let program = prop_oneof![5 => select(programs.to_vec()), 1 => select(grammar.to_vec())];
+    let ending = select(&["", "", " ", " 2>&1", " 2>/dev/null"][..]);
+    let stage = (select(&["&&", "||", "|"][..]), program, vec(word, 0..4), ending);
+    vec(stage, 1..4).prop_map(|stages| {
+        let written = |(joint, program, words, ending): (_, _, Vec<String>, _)| {
+            format!(" {joint} {program} {}{ending}", words.join(" "))
+        };
+        // Quoted, so that it is never merely split at spaces.
+        format!("echo 'a'{}", String::from_iter(stages.into_iter().map(written)))
+    })
+}
+
 fn single_quoted(text: &str) -> String {
     format!("'{}'", text.replace('\'', r"'\''"))
 }
@@ -174,6 +194,13 @@ proptest! {
             let action = Action::with_text(Kind::Prompt, "/".as_ref(), &text);
             prop_assert_eq!(!rulebook.matches(&action, "").is_empty(), regex.is_match(&text), "{:?}", text);
         }
+    }
+
+    #[test]
+    fn a_simple_list_is_read_as_the_parser_reads_it(script in simple_list()) {
+        let actions = |script: &str| shell::actions(script, "/repo".as_ref(), &shell::Surroundings::UNKNOWN);
+        // Only the parser takes a line end.
+        prop_assert_eq!(actions(&script), actions(&format!("\n{script}")));
     }
 
     #[test]

@@ -17,7 +17,7 @@ use tree_sitter::Node;
 const STAGES_AHEAD: usize = 4;
 
 #[derive(Clone, Copy, PartialEq)]
-enum Joint {
+pub(super) enum Joint {
     And,
     Or,
     Pipe,
@@ -28,8 +28,10 @@ enum Joint {
 pub(super) struct Stage<'t> {
     pub body: Option<Node<'t>>,
     pub redirects: Vec<Node<'t>>,
+    /// In place of those two, for a command that needed no parser.
+    pub words: Vec<String>,
     /// To the next one.
-    joint: Option<Joint>,
+    pub joint: Option<Joint>,
 }
 
 impl<'t> Stage<'t> {
@@ -38,7 +40,7 @@ impl<'t> Stage<'t> {
     }
 }
 
-fn flatten(list: Node) -> Vec<Stage> {
+pub(super) fn flatten(list: Node) -> Vec<Stage> {
     let mut stages = Vec::new();
     let mut current = Stage::default();
     let mut ahead = vec![list];
@@ -71,8 +73,7 @@ fn runs_substitution(words: &[String]) -> bool {
 }
 
 impl Shell<'_> {
-    pub(super) fn list(&mut self, node: Node, source: &str, setting: Setting) -> Printed {
-        let stages = flatten(node);
+    pub(super) fn list(&mut self, stages: &[Stage], source: &str, setting: Setting) -> Printed {
         let pipelines: Vec<&[Stage]> = stages.split_inclusive(|stage| stage.joint != Some(Joint::Pipe)).collect();
         let is_or = |pipeline: &&[Stage]| pipeline.last().is_some_and(|stage| stage.joint == Some(Joint::Or));
         let mut printed = String::new();
@@ -135,6 +136,9 @@ impl Shell<'_> {
 
     pub(super) fn stage(&mut self, stage: &Stage, source: &str, mut setting: Setting) -> Printed {
         self.spend(setting.bytes())?;
+        if !stage.words.is_empty() {
+            return self.command(stage.words.clone(), setting);
+        }
         let simple = |body: &Node| matches!(body.kind(), "command" | "declaration_command" | "unset_command");
         let parts = stage.body.filter(simple).map(children).unwrap_or_default();
         let (own_redirects, parts): (Vec<Node>, Vec<Node>) =

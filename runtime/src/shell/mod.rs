@@ -14,6 +14,7 @@ mod invocation;
 mod list;
 mod place;
 mod program;
+mod simple;
 mod syntax;
 mod word;
 
@@ -182,8 +183,11 @@ impl<'a> Shell<'a> {
         if script.len() > limits::COMMAND_BYTES {
             return Err(TooLarge::Length);
         }
-        if let Some(words) = plain_words(script) {
+        if let Some(words) = simple::words(script) {
             return self.command(words, setting);
+        }
+        if let Some(stages) = simple::list(script) {
+            return self.deeper(|shell| shell.list(&stages, script, setting));
         }
         let script = here_document::lift(script, &mut self.documents);
         let tree = self.parse(&script)?;
@@ -215,12 +219,4 @@ impl<'a> Shell<'a> {
         self.actions.push(action);
         if self.actions.len() > limits::COMMAND_ACTIONS { Err(TooLarge::Actions) } else { Ok(()) }
     }
-}
-
-/// Without quotes, operators, expansions or keywords, the shell only splits at spaces, and so can we.
-fn plain_words(script: &str) -> Option<Vec<String>> {
-    let plain = script.bytes().all(|byte| byte.is_ascii_alphanumeric() || b" _-./:,@%+=".contains(&byte));
-    let first = script.split_whitespace().next()?;
-    let keyword = matches!(first, "if" | "for" | "while" | "until" | "case" | "select" | "function");
-    (plain && !keyword).then(|| script.split_whitespace().map(str::to_owned).collect())
 }

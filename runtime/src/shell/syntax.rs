@@ -1,6 +1,6 @@
 //! Walks the syntax tree down to its lists of commands.
 
-use super::list::Stage;
+use super::list::{Stage, flatten};
 use super::word::children;
 use super::{Printed, Setting, Shell, TooLarge};
 use crate::limits;
@@ -37,7 +37,7 @@ impl Shell<'_> {
         self.spend(setting.bytes())?;
         self.deeper(|shell| match node.kind() {
             "command" | "declaration_command" | "unset_command" => shell.stage(&Stage::of(node), source, setting),
-            "list" | "pipeline" | "redirected_statement" => shell.list(node, source, setting),
+            "list" | "pipeline" | "redirected_statement" => shell.list(&flatten(node), source, setting),
             "subshell" | "command_substitution" | "process_substitution" => {
                 shell.subshell(|shell| shell.sequence(node, source, setting))
             }
