@@ -85,7 +85,11 @@ pub fn after(action: &Action, down_to: impl Fn() -> Sign) -> Vec<Foreseen> {
 
 /// Every command that some approach leads to.
 pub fn all_commands(dir: &Path) -> Vec<Action> {
-    approaches().iter().flat_map(|approach| approach.foresee(dir, false, Sign::Possible)).map(|foreseen| foreseen.action).collect()
+    approaches()
+        .iter()
+        .flat_map(|approach| approach.foresee(dir, false, Sign::Possible))
+        .map(|foreseen| foreseen.action)
+        .collect()
 }
 
 /// Prose does not say where a command ends, so one is tried from every word that could be a program.

@@ -75,6 +75,18 @@ fn a_pattern_that_would_make_others_backtrack_is_answered() {
     hook(&repo, write("a", &format!("{}!", "a".repeat(100_000)))).is_silent();
 }
 
+/// Asking about each folder on the way up would take more than the minute that the hook is given.
+#[test]
+fn a_path_of_very_many_components_is_checked() {
+    let repo = Repo::locked(&[BAN, Locked("keys", "block", "- No keys.", r"on = 'write', path = '\.pem$'")]);
+    for depth in [100_000, 500_000] {
+        let deep = "a/".repeat(depth);
+        hook(&repo, write(&format!("{deep}key.pem"), "")).denies_with("No keys");
+        assert!(!hook(&repo, write(&format!("/{deep}key.txt"), "")).is_denied());
+        hook(&repo, bash(&format!("cd {deep} && {FORCE_PUSH}"))).denies_with("force-push");
+    }
+}
+
 #[test]
 fn a_lockfile_is_read_up_to_its_limits() {
     let repo = Repo::locked(&[BAN]);

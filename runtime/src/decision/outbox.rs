@@ -150,7 +150,9 @@ impl Page {
             self.runs.clear();
         }
         // A lead-in brings its list, whose items may be rules of their own.
-        let is_in = |run: &str, earlier: &String| earlier.contains(run) && format!("\n{earlier}\n").contains(&format!("\n{run}\n"));
+        let is_in = |run: &str, earlier: &String| {
+            earlier.contains(run) && format!("\n{earlier}\n").contains(&format!("\n{run}\n"))
+        };
         let fresh = message.runs.iter().filter(|run| !self.runs.iter().any(|earlier| is_in(run, earlier)));
         (heading, fresh.flat_map(|run| ["\n", run]).collect())
     }

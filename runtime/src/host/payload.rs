@@ -58,7 +58,12 @@ impl Payload<'_> {
         Event {
             session: text(&self.session_id),
             agent: text(&self.agent_id),
-            dir: self.cwd.clone().filter(|dir| dir.is_absolute()).or_else(|| std::env::current_dir().ok()).unwrap_or_default(),
+            dir: self
+                .cwd
+                .clone()
+                .filter(|dir| dir.is_absolute())
+                .or_else(|| std::env::current_dir().ok())
+                .unwrap_or_default(),
             model: text(&self.model),
             transcript: self.transcript_path.clone(),
             ..Event::default()

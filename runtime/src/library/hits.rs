@@ -9,6 +9,7 @@ use crate::fingerprint::Fingerprint;
 use crate::host;
 use crate::lockfile::{Kind, Loading, Rule, Strength};
 use crate::rulebook::{Effect, Match, RuleRef};
+use std::cell::LazyCell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 use std::rc::Rc;
@@ -69,7 +70,7 @@ impl Library {
     fn match_lockfile(&self, lockfile: &OpenLockfile, members: &[Placed], findings: &mut Findings, tense: Tense) {
         let Findings { actions, hits, marks, .. } = findings;
         // A rule fires for the first action that matches it, however often the call repeats itself.
-        let (mut exact, mut broad) = (BTreeMap::<_, &Placed>::new(), BTreeMap::new());
+        let (mut exact, mut broad) = (BTreeMap::<_, &Placed>::new(), foldhash::HashMap::default());
         let mut matched: BTreeMap<RuleRef, Vec<usize>> = BTreeMap::new();
         let mut competing: Vec<Match> = Vec::new();
         for placed in members {
@@ -80,9 +81,12 @@ impl Library {
                     let mark = |rule: Rule| Mark { key: key(site, &rule), id: rule.id, effect, action };
                     marks.extend(lockfile.rulebook.rule_without_triggers(found.rule).map(mark));
                 } else if tense == Tense::Coming {
-                    matched.entry(found.rule).or_default().extend((found.weight == 0).then_some(placed.index));
-                    let firsts = if found.weight == 0 { &mut exact } else { &mut broad };
-                    let first = firsts.entry(found.rule).or_insert(placed);
+                    let first = if found.weight == 0 {
+                        matched.entry(found.rule).or_default().push(placed.index);
+                        exact.entry(found.rule).or_insert(placed)
+                    } else {
+                        broad.entry(found.rule).or_insert(placed)
+                    };
                     if actions[first.index].certainty == Certainty::Guessed {
                         *first = placed;
                     }
@@ -93,8 +97,8 @@ impl Library {
         let words =
             members.iter().flat_map(|Placed { index, path, .. }| [path, &actions[*index].line, &actions[*index].text]);
         let ranking = lockfile.rulebook.rank(&competing, words.map(String::as_str)).into_iter();
-        let ranking =
-            ranking.filter(|ranked| ranked.within_budget || !self.slimmed(&lockfile.placement.home).is_empty());
+        let is_slimmed = LazyCell::new(|| !self.slimmed(&lockfile.placement.home).is_empty());
+        let ranking = ranking.filter(|ranked| ranked.within_budget || *is_slimmed);
         let broad = ranking.filter_map(|ranked| Some((ranked.rule, *broad.get(&ranked.rule)?, Reach::Broad(ranked))));
         let mut exact: Vec<_> = exact.into_iter().map(|(at, placed)| (at, placed, Reach::Exact)).collect();
         exact.sort_by_key(|(_, placed, _)| placed.index);

@@ -1,9 +1,9 @@
 //! Numbered records in one block of bytes, each with its own checksum, so that a reader touches only what it needs.
 
-use crate::fingerprint::Fingerprint;
 use serde::{Deserialize, Serialize};
 use std::cell::Cell;
 use std::ops::Deref;
+use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 pub(super) type Record = u32;
 
@@ -37,7 +37,7 @@ impl Writer {
 }
 
 fn checksum(record: Record, content: &[u8]) -> u32 {
-    Fingerprint::of(record.to_le_bytes()).and(content).short()
+    xxh3_64_with_seed(content, record.into()) as u32
 }
 
 pub(super) struct Image {

@@ -69,7 +69,7 @@ impl Rulebook {
             Field::Text => action.text.as_bytes(),
             Field::Code => code.added.as_bytes(),
         };
-        let mut answers = BTreeMap::new();
+        let mut answers = foldhash::HashMap::default();
         let mut holds = |entry: &Entry, (field, sense, pattern): (Field, Sense, Record)| {
             let answer = answers.entry((pattern, field));
             let found = *answer.or_insert_with(|| self.is_match(pattern, text_of(field)));

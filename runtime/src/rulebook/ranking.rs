@@ -50,33 +50,33 @@ impl Rulebook {
     pub fn rank<'a>(&self, matches: &[Match], call: impl Iterator<Item = &'a str>) -> Vec<Ranked> {
         let firing = || matches.iter().filter(|found| found.effect == Effect::Fires);
         let profile = |found: &Match| self.image.get::<PassageProfile>(found.profile);
-        let mut weights: BTreeMap<RuleRef, (&Match, u32)> = BTreeMap::new();
-        for found in firing().filter(|found| found.weight > 0) {
-            weights.entry(found.rule).or_insert((found, 0)).1 += u32::from(found.weight);
-        }
-        if weights.is_empty() {
+        let mut broad = Vec::from_iter(firing().filter(|found| found.weight > 0));
+        if broad.is_empty() {
             return Vec::new();
         }
-        let mut said = foldhash::HashSet::default();
-        call.for_each(|text| words::each(text, |word| _ = said.insert(word)));
+        broad.sort_by_key(|found| found.rule);
+        // Each word of the call, with how common it is once a passage has shared it.
+        let mut said = foldhash::HashMap::<Word, Option<f32>>::default();
+        call.for_each(|text| words::each(text, |word| _ = said.insert(word, None)));
         let rarities = self.image.bytes(self.header.rarity).unwrap_or_default().as_chunks::<5>().0;
-        let worth = |row: &[u8; 5]| {
-            let passages = rarities.binary_search_by_key(&word_of(row), word_of).map_or(1, |at| rarities[at][4]);
-            f32::from(row[4]) / f32::from(passages).sqrt()
+        let mut worth = |row: &[u8; 5]| {
+            let passages = || rarities.binary_search_by_key(&word_of(row), word_of).map_or(1, |at| rarities[at][4]);
+            let commonness = said.get_mut(&word_of(row))?.get_or_insert_with(|| f32::from(passages()).sqrt());
+            Some(f32::from(row[4]) / *commonness)
         };
         let mut ranked: Vec<(Ranked, PassageProfile)> = Vec::new();
-        for (rule, (found, weight)) in weights {
-            let Some(profile) = profile(found) else { continue };
-            let shared =
-                profile.words.as_chunks::<5>().0.iter().filter(|row| said.contains(&word_of(row)));
-            let shared_words = shared.map(worth).fold(0.0, |sum, worth| sum + worth);
+        for own in broad.chunk_by(|a, b| a.rule == b.rule) {
+            let Some(profile) = profile(own[0]) else { continue };
+            let (rule, weight) = (own[0].rule, own.iter().map(|found| u32::from(found.weight)).sum::<u32>());
+            let shared = profile.words.as_chunks::<5>().0.iter().filter_map(&mut worth);
+            let shared_words = shared.fold(0.0, |sum, worth| sum + worth);
 
             let score = weight as f32 + WORD_WORTH * shared_words;
             if weight > 1 || shared_words >= FEWEST_WORDS {
                 ranked.push((Ranked { rule, weight, shared_words, score, within_budget: false }, profile));
             }
         }
-        let mut best: BTreeMap<Fingerprint, f32> = BTreeMap::new();
+        let mut best = foldhash::HashMap::<Fingerprint, f32>::default();
         for (ranked, profile) in &ranked {
             best.entry(profile.frame).and_modify(|best| *best = best.max(ranked.score)).or_insert(ranked.score);
         }
@@ -90,7 +90,7 @@ impl Rulebook {
         let exact: BTreeMap<Fingerprint, u32> = exact.map(|profile| (profile.passage, profile.characters)).collect();
         // Exact matches always go out, and leave less room for the rest.
         let mut room = self.header.budget.saturating_sub(exact.values().sum::<u32>() / 2);
-        let mut sent: Vec<Fingerprint> = exact.into_keys().collect();
+        let mut sent: foldhash::HashSet<Fingerprint> = exact.into_keys().collect();
         for (place, (ranked, profile)) in ranked.iter_mut().enumerate() {
             let frame = if sent.contains(&profile.frame) { 0 } else { profile.frame_characters };
             let cost = if sent.contains(&profile.passage) { 0 } else { profile.characters + frame };

@@ -15,7 +15,8 @@ pub(super) fn each(text: &str, mut take: impl FnMut(Word)) {
         stem.extend(word.iter().map(u8::to_ascii_lowercase));
         stem.retain(|byte| *byte != b'_');
         let endings: [&[u8]; 7] = [b"ions", b"ion", b"ing", b"es", b"ed", b"s", b"e"];
-        let shortened = endings.iter().find_map(|ending| stem.strip_suffix(*ending).filter(|rest| rest.len() >= SHORTEST));
+        let shortened =
+            endings.iter().find_map(|ending| stem.strip_suffix(*ending).filter(|rest| rest.len() >= SHORTEST));
         if stem.len() >= SHORTEST {
             take(Fingerprint::of(shortened.unwrap_or(&stem)).short());
         }
