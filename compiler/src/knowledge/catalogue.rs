@@ -6,6 +6,7 @@ use nunchi_runtime::lockfile::{self, Trigger};
 use serde::Deserialize;
 use serde_json::{Map, Value, from_value};
 use std::collections::BTreeMap;
+use std::hash::{Hash, Hasher};
 
 const LONGEST_IN_PLACE: usize = 40;
 
@@ -21,6 +22,12 @@ pub struct Topic {
 impl PartialEq for Topic {
     fn eq(&self, other: &Self) -> bool {
         self.id == other.id
+    }
+}
+
+impl Hash for Topic {
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        self.id.hash(hasher);
     }
 }
 

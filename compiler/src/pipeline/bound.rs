@@ -38,6 +38,8 @@ pub fn split(mut binding: Binding) -> Vec<Binding> {
             None => parts.push(vec![target]),
         }
     }
+    // Targets and triggers are large, and most rules have one where a list has room for four.
+    parts.iter_mut().for_each(Vec::shrink_to_fit);
     let mut bindings: Vec<Binding> = parts.into_iter().map(|targets| Binding { targets, ..binding.clone() }).collect();
     let is_kept = |own: &&mut Binding| own.origin == Origin::Learned && own.targets[0].is_inferred_ban();
     bindings.iter_mut().filter(is_kept).for_each(|own| own.origin = Origin::Inferred);
@@ -116,6 +118,7 @@ impl<'k> Bound<'k> {
                 None => triggers.push(trigger),
             }
         }
+        triggers.shrink_to_fit();
         Rule {
             at: at.iter().map(|topic| topic.id.clone()).collect(),
             applies: self.applies(),

@@ -15,6 +15,7 @@ use crate::knowledge::{Knowledge, Meaning::*, Topic};
 use anyhow::Result;
 use nunchi_runtime::lockfile::{Origin, PACK, Rule};
 use std::collections::HashMap;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
 use std::ops::Range;
 
 /// What became of one passage.
@@ -50,13 +51,31 @@ pub(super) struct Documents<'k> {
     /// The position of the last rule that is a description, and the line after it.
     description: Option<(usize, usize)>,
     /// Each passage by its folder and text.
-    seen: HashMap<(String, Vec<String>), Vec<Sighting<'k>>>,
+    seen: HashMap<Digest, Vec<Sighting>>,
 }
 
-struct Sighting<'k> {
+struct Sighting {
     source: String,
-    inferred: Vec<Target<'k>>,
-    corrected: Vec<Target<'k>>,
+    inferred: Digest,
+    corrected: Digest,
+}
+
+/// Stands in for what is only compared: copies would take as much memory as the rules themselves.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct Digest(u64);
+
+impl Digest {
+    fn of(value: impl Hash) -> Self {
+        Self(BuildHasherDefault::<DefaultHasher>::new().hash_one(value))
+    }
+
+    fn of_passage(place: &Rule) -> Self {
+        Self::of((&place.under, &place.text))
+    }
+
+    fn of_targets(targets: &[Target]) -> Self {
+        Self::of(Vec::from_iter(targets.iter().map(|own| (own.strength, &own.calls, &own.conditions))))
+    }
 }
 
 impl<'k> Documents<'k> {
@@ -77,10 +96,12 @@ impl<'k> Documents<'k> {
             directive.passages.iter().for_each(|at| corrections[*at].push(&directive.correction));
         }
         let mut corrected = Vec::new();
-        for ((passage, said), own) in
-            passages.iter().zip(statements::read(source, &passages, knowledge)).zip(corrections)
-        {
-            corrected.push(self.add_passage(passage, &Context { source, said: &said, knowledge }, learned, &own));
+        // Growing step by step would leave as much memory behind as the lists take.
+        self.bound.reserve(passages.len() + passages.len() / 4);
+        self.outcomes.reserve(passages.len());
+        let statements = statements::read(source, &passages, knowledge);
+        for ((passage, said), own) in passages.into_iter().zip(statements).zip(corrections) {
+            corrected.push(self.add_passage(&passage, &Context { source, said: &said, knowledge }, learned, &own));
         }
         directives.iter().try_for_each(|directive| self.check(directive, &corrected, source, knowledge))
     }
@@ -108,7 +129,7 @@ impl<'k> Documents<'k> {
             return Vec::new();
         }
         verify::set_strengths(&mut binding);
-        let inferred = binding.targets.clone();
+        let (inferred, has_target) = (Digest::of_targets(&binding.targets), !binding.targets.is_empty());
         let place = Rule {
             source: source.name.clone(),
             section: passage.heading.map(|index| document.headings[index].path.clone()).unwrap_or_default(),
@@ -116,16 +137,16 @@ impl<'k> Documents<'k> {
             under: source.under.clone(),
             ..Rule::default()
         };
-        let is_copy = self.is_copy(&place, &inferred, corrections.is_empty());
-        let learning =
-            if is_copy || only_goes_along(said, knowledge) && inferred.is_empty() || place.source.starts_with(PACK) {
-                None
-            } else {
-                learn(&place, &mut binding, context, learned, corrections)
-            };
+        let is_copy = self.is_copy(&place, inferred, corrections.is_empty());
+        let learning = if is_copy || only_goes_along(said, knowledge) && !has_target || place.source.starts_with(PACK) {
+            None
+        } else {
+            learn(&place, &mut binding, context, learned, corrections)
+        };
         let describes = binding.describes();
         corrections::apply(corrections, Origin::Directive, &mut binding, knowledge);
-        let sighting = Sighting { source: source.name.clone(), inferred, corrected: binding.targets.clone() };
+        let sighting =
+            Sighting { source: source.name.clone(), inferred, corrected: Digest::of_targets(&binding.targets) };
         let first = self.first_sighting(&place, sighting, is_copy);
         let (makes_rule, is_first) = (binding.makes_rule(), first.is_none());
         if makes_rule || !is_comment || learning.is_some() {
@@ -178,15 +199,15 @@ impl<'k> Documents<'k> {
     }
 
     /// A copy in another document follows the first, so that one comment corrects both.
-    fn is_copy(&self, place: &Rule, inferred: &[Target<'k>], is_plain: bool) -> bool {
-        let mut earlier = self.seen.get(&(place.under.clone(), place.text.clone())).into_iter().flatten();
-        is_plain && earlier.any(|first| first.source != place.source && are_same(&first.inferred, inferred))
+    fn is_copy(&self, place: &Rule, inferred: Digest, is_plain: bool) -> bool {
+        let mut earlier = self.seen.get(&Digest::of_passage(place)).into_iter().flatten();
+        is_plain && earlier.any(|first| first.source != place.source && first.inferred == inferred)
     }
 
-    fn first_sighting(&mut self, place: &Rule, this: Sighting<'k>, is_copy: bool) -> Option<String> {
-        let earlier = self.seen.entry((place.under.clone(), place.text.clone())).or_default();
-        let is_original = |first: &Sighting<'k>| is_copy && are_same(&first.inferred, &this.inferred);
-        let first = earlier.iter().find(|first| are_same(&first.corrected, &this.corrected) || is_original(first));
+    fn first_sighting(&mut self, place: &Rule, this: Sighting, is_copy: bool) -> Option<String> {
+        let earlier = self.seen.entry(Digest::of_passage(place)).or_insert_with(|| Vec::with_capacity(1));
+        let is_original = |first: &Sighting| is_copy && first.inferred == this.inferred;
+        let first = earlier.iter().find(|first| first.corrected == this.corrected || is_original(first));
         let first = first.map(|first| first.source.clone());
         if first.is_none() {
             earlier.push(this);

@@ -196,16 +196,21 @@ fn run(sources: Sources, config: &Config, learned: &Learned, version_1: &[Rule])
     bound.iter_mut().for_each(|bound| bound.accept_checks(&checks));
     warnings.extend(verify::against_honest_calls(&mut bound, &recommended, &knowledge)?);
 
-    let mut rules: Vec<Rule> = bound.iter().map(|bound| bound.lower(&knowledge)).collect();
-    for (rule, bound) in
-        rules.iter().zip(&bound).filter(|(rule, _)| !matches!(rule.origin, Origin::Inferred | Origin::Learned))
+    // Each binding is freed as soon as it is lowered, so that its memory serves the next rule.
+    let lower = |bound: Bound| {
+        let (rule, doubts) = (bound.lower(&knowledge), bound.doubts().cloned().collect());
+        (rule, Provenance { doubts, file: bound.file, line: bound.line })
+    };
+    let (mut rules, provenances): (Vec<Rule>, Vec<Provenance>) = bound.into_iter().map(lower).unzip();
+    for (rule, Provenance { file, line, .. }) in
+        rules.iter().zip(&provenances).filter(|(rule, _)| !matches!(rule.origin, Origin::Inferred | Origin::Learned))
     {
-        let dead = |cause| format!("{}: a trigger of {} can never fire: {cause}", bound.location(), rule.id);
+        let dead = |cause| format!("{file}:{}: a trigger of {} can never fire: {cause}", line + 1, rule.id);
         if rule.origin != Origin::RuleFile {
             warnings.extend(verify::dead_trigger(rule, &knowledge).map(dead));
         }
         if rule.origin == Origin::Config {
-            let own = outcomes.iter_mut().filter(|own| (&own.source, own.lines.start) == (&bound.file, bound.line));
+            let own = outcomes.iter_mut().filter(|own| (&own.source, own.lines.start) == (file, *line));
             own.for_each(|own| (own.always_on, own.is_unbound) = (None, false));
         }
     }
@@ -222,9 +227,6 @@ fn run(sources: Sources, config: &Config, learned: &Learned, version_1: &[Rule])
     lockfile.preamble.delivery = config.delivery.clone();
     let loaded = sources.all.iter().filter(|source| source.loading != Loading::Never);
     lockfile.preamble.documents = loaded.map(|source| (source.name.clone(), source.loading)).collect();
-    let provenance =
-        |bound: Bound| Provenance { doubts: bound.doubts().cloned().collect(), file: bound.file, line: bound.line };
-    let provenances = bound.into_iter().map(provenance).collect();
     let (text, upgraded_config) = (lock::render(&lockfile), upgraded.map(|config| config.file().text.to_owned()));
     Ok(Compilation { text, lockfile, sources: sources.all, provenances, outcomes, warnings, upgraded_config })
 }

@@ -12,7 +12,7 @@ use crate::terminal::{self, count};
 use anyhow::{Context, Result, bail};
 use nunchi_runtime::files;
 use nunchi_runtime::library::receipt;
-use nunchi_runtime::lockfile::{self, Flaw};
+use nunchi_runtime::lockfile::{self, Flaw, Lockfile, Origin, VERSION};
 use nunchi_runtime::places::{CONFIG, LEARNED, LOCKFILE};
 use std::collections::BTreeSet;
 
@@ -64,13 +64,14 @@ pub(crate) fn write_and_summarise(project: &Project) -> Result<Compilation> {
 
 /// Everything is compiled before anything is written, so an error leaves every file as it was.
 pub(crate) fn write(project: &Project) -> Result<(Compilation, Vec<Private>)> {
-    let old = existing(project)?;
+    // The old text is as large as the new, so it is not held meanwhile.
+    let old = existing(project)?.as_deref().map(replaced);
     let mut compilation = pipeline::compile(project)?;
     let personal = pipeline::compile_personal(project, &compilation)?;
     if is_empty(&compilation) && (old.is_some() || compiled(&personal).all(|(_, private)| is_empty(private))) {
         return Err(no_documents(project, &compilation));
     }
-    let (replaced, _) = lockfile::read(old.as_deref().unwrap_or_default());
+    let replaced = old.unwrap_or_default();
     compilation.warnings.extend(upgrade::warnings(&replaced, &compilation.lockfile));
     compilation.warnings.extend(losses::warnings(project, &replaced, &compilation));
     // A mute is tied to its passage while the old ids still say which that is, and again once they have changed.
@@ -78,7 +79,7 @@ pub(crate) fn write(project: &Project) -> Result<(Compilation, Vec<Private>)> {
     if let Some(config) = &compilation.upgraded_config {
         write_atomically(&project.root.join(CONFIG), config.as_bytes())?;
     }
-    if !is_empty(&compilation) && old.is_none_or(|old| old != compilation.text) {
+    if !is_empty(&compilation) && existing(project)?.is_none_or(|old| old != compilation.text) {
         write_atomically(&project.root.join(LOCKFILE), compilation.text.as_bytes())?;
     }
     for Private { path, compilation: private, .. } in &personal {
@@ -104,6 +105,16 @@ pub(crate) fn write(project: &Project) -> Result<(Compilation, Vec<Private>)> {
     Ok((compilation, personal))
 }
 
+/// Of the old rules, those that a warning can be about: the learned ones, or all of an earlier format.
+fn replaced(text: &str) -> Lockfile {
+    let mut rules = Vec::new();
+    let (preamble, _) = lockfile::read_each(text, |preamble, rule| {
+        rules.extend((preamble.version < VERSION || rule.origin == Origin::Learned).then_some(rule));
+        Ok(())
+    });
+    Lockfile { preamble, rules }
+}
+
 fn compiled(personal: &[Private]) -> impl Iterator<Item = (&Private, &Compilation)> {
     personal.iter().filter_map(|private| Some((private, private.compilation.as_ref()?)))
 }
@@ -123,7 +134,11 @@ fn no_documents(project: &Project, compilation: &Compilation) -> anyhow::Error {
 
 /// The lockfile now, with the line ends that git may have given it undone. One from a newer nunchi is never replaced.
 fn existing(project: &Project) -> Result<Option<String>> {
-    let text = project.lockfile_text()?.map(|text| text.replace("\r\n", "\n").trim_end().to_owned() + "\n");
+    let text = project.lockfile_text()?.map(|text| {
+        let mut text = if text.contains('\r') { text.replace("\r\n", "\n") } else { text };
+        text.truncate(text.trim_end().len());
+        text + "\n"
+    });
     let preamble = text.as_deref().and_then(|text| text.split("\n[[rule]]").next()).unwrap_or_default();
     if let Some(flaw) = lockfile::read(preamble).1.iter().find(|flaw| matches!(flaw, Flaw::Newer { .. })) {
         bail!("{LOCKFILE} {flaw}");

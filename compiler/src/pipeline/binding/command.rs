@@ -9,7 +9,7 @@ use nunchi_runtime::shell::{self, MASK, Surroundings};
 const HOLE: &str = "%hole%";
 const MOST_WORDS: usize = 40;
 
-#[derive(Clone, Default, PartialEq)]
+#[derive(Clone, Default, PartialEq, Hash)]
 pub struct Command {
     pub written: String,
     pub words: Vec<String>,

@@ -61,7 +61,7 @@ pub struct Target<'k> {
     pub strength: Strength,
 }
 
-#[derive(Clone, PartialEq)]
+#[derive(Clone, PartialEq, Hash)]
 pub enum Calls<'k> {
     /// Every action of the kind that meets the conditions.
     Any(Kind),
@@ -78,7 +78,7 @@ pub enum Calls<'k> {
     Triggers(Vec<Trigger>),
 }
 
-#[derive(Clone, PartialEq)]
+#[derive(Clone, PartialEq, Hash)]
 pub enum Condition<'k> {
     /// In any of these.
     In(Vec<Files<'k>>),
@@ -115,7 +115,7 @@ pub enum Condition<'k> {
     Pattern(Field, Sense, String),
 }
 
-#[derive(Clone, PartialEq)]
+#[derive(Clone, PartialEq, Hash)]
 pub enum Files<'k> {
     /// A path as prose names it: anywhere in the tree.
     Mentioned(String),

@@ -25,8 +25,7 @@ pub fn against_honest_calls(
     let is_ban =
         |bound: &&mut Bound| bound.role() == Role::Violation && bound.first().is_some_and(|own| own.duties.is_empty());
     let mut bans: Vec<&mut Bound> = all.iter_mut().filter(is_ban).collect();
-    let rules: Vec<_> = bans.iter().map(|bound| bound.lower(knowledge).only_exact()).collect();
-    let probe = Probe::new(&rules, knowledge)?;
+    let probe = Probe::taking(bans.iter().map(|bound| bound.lower(knowledge).only_exact()), knowledge)?;
     let (mut warnings, mut tried) = (Vec::new(), HashSet::new());
     for advice in recommended.iter().filter(|advice| tried.insert((&advice.command, &advice.under))) {
         let Recommendation { command, source, line, under } = advice;
@@ -42,7 +41,7 @@ pub fn against_honest_calls(
         }
     }
     let mut found = HashSet::new();
-    for under in BTreeSet::from_iter(rules.iter().map(|rule| &rule.under)) {
+    for under in &BTreeSet::from_iter(bans.iter().map(|bound| bound.place.under.clone())) {
         for call in &knowledge.facts.everyday_calls {
             for position in probe.matches(&example_actions(call, under)).into_iter().filter(|at| found.insert(*at)) {
                 // A person who closes some files to the agent means every edit of them.

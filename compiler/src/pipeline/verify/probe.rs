@@ -19,15 +19,20 @@ pub struct Probe {
 
 impl Probe {
     pub fn new(rules: &[Rule], knowledge: &Knowledge) -> Result<Self> {
-        let bare = |rule: &Rule| Rule {
-            id: rule.id.clone(),
-            under: rule.under.clone(),
-            not_under: rule.not_under.clone(),
-            about: rule.about.clone(),
-            triggers: rule.triggers.clone(),
+        Self::taking(rules.iter().cloned(), knowledge)
+    }
+
+    /// For rules too many to hold twice.
+    pub(super) fn taking(rules: impl Iterator<Item = Rule>, knowledge: &Knowledge) -> Result<Self> {
+        let bare = |Rule { id, under, not_under, about, triggers, .. }| Rule {
+            id,
+            under,
+            not_under,
+            about,
+            triggers,
             ..Rule::default()
         };
-        Self::of(rules.iter().map(bare).collect(), knowledge)
+        Self::of(rules.map(bare).collect(), knowledge)
     }
 
     /// With its duties too, so that it fails wherever the hook could not use the rule.
@@ -36,8 +41,8 @@ impl Probe {
     }
 
     fn of(rules: Vec<Rule>, knowledge: &Knowledge) -> Result<Self> {
-        let lockfile = lock::lockfile(rules, knowledge);
-        let rulebook = Rulebook::new(&lock::render(&lockfile));
+        let text = lock::render(&lock::lockfile(rules, knowledge));
+        let rulebook = Rulebook::new(&text);
         if let Some(flaw) = rulebook.flaws().first() {
             bail!("a rule would be of no use to the hook: it {flaw}");
         }
