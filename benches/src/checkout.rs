@@ -35,6 +35,19 @@ impl Checkout {
         command
     }
 
+    /// As Claude Code starts a hook.
+    pub fn hook(&self, program: impl AsRef<OsStr>) -> Command {
+        let mut command = self.command(program);
+        command.env("CLAUDE_PROJECT_DIR", &self.root);
+        command
+    }
+
+    /// In megabytes.
+    pub fn peak(&self, program: &Path, arguments: &[&str], input: &str) -> Result<String> {
+        let mut command = self.hook(std::env::current_exe()?);
+        Ok(timing::run(command.arg(timing::PEAK).arg(program).args(arguments), input)?.1)
+    }
+
     /// Returns the seconds that it took.
     pub fn run(&self, program: impl AsRef<OsStr>, arguments: &[&str]) -> Result<f64> {
         Ok(timing::run(self.command(program).args(arguments), "")?.0)

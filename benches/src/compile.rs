@@ -9,13 +9,12 @@ use std::path::Path;
 const BYTES: usize = 35_000;
 
 pub fn print(nunchi: &Path) -> Result<()> {
-    println!("\n| `nunchi compile` | Rules | ms | Ratio |\n|---|--:|--:|---|");
-    let mut first = None;
-    for factor in [1, 10, 100] {
-        let checkout = Checkout::compiled(nunchi, &documents::with_bytes(BYTES * factor))?;
-        let time = timing::medians(1, 21 / factor.isqrt() + 1, |_| checkout.run(nunchi, &["compile"]))?[0];
-        let (size, ratio) = (BYTES * factor / 1_000, time / *first.get_or_insert(time));
-        println!("| {size} KB of documents | {} | {:.0} | {ratio:.1} times the first |", checkout.rules()?, time * 1e3);
+    println!("\n| `nunchi compile` | Rules | ms | Peak, MB |\n|---|--:|--:|--:|");
+    for (bytes, rounds) in [(BYTES, 21), (350_000, 7), (2_000_000, 3)] {
+        let checkout = Checkout::compiled(nunchi, &documents::with_bytes(bytes))?;
+        let time = timing::medians(1, rounds, |_| checkout.run(nunchi, &["compile"]))?[0];
+        let (size, peak) = (bytes / 1_000, checkout.peak(nunchi, &["compile"], "")?);
+        println!("| {size} KB of documents | {} | {:.0} | {peak} |", checkout.rules()?, time * 1e3);
     }
 
     let checkout = Checkout::compiled(nunchi, &documents::with_bytes(BYTES))?;
@@ -31,6 +30,8 @@ pub fn print(nunchi: &Path) -> Result<()> {
         _ => checkout.run(nunchi, &["compile"]),
     })?;
     let (rules, ratio) = (checkout.rules()?, times[1] / times[0]);
-    println!("| 35 KB among 100,000 files | {rules} | {:.0} | {ratio:.1} times `git status` |", times[1] * 1e3);
+    let peak = checkout.peak(nunchi, &["compile"], "")?;
+    println!("| 35 KB among 100,000 files | {rules} | {:.0} | {peak} |", times[1] * 1e3);
+    println!("\nThe last takes {ratio:.1} times as long as `git status`.");
     Ok(())
 }

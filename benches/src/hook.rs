@@ -7,11 +7,20 @@ use serde_json::{Value, json};
 use std::cell::Cell;
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
 const ROUNDS: usize = 400;
+const PLAIN: &str = "cargo tree --depth 1";
 const COMPOUND: &str = "cd src && grep -rn \"fn main\" . | head -20";
+/// Needs the shell parser.
+const SCRIPT: &str = "for name in a b; do echo \"$name\"; done; ls $(pwd)";
 const COMMIT: &str = "git commit -m \"Add the parser\"";
+
+/// The most that a call may take with 1,000 rules, over `cat`: in the plain build, and in the static one.
+type Targets = [Option<f64>; 2];
+const NO_MATCH: Targets = [Some(1.4), Some(1.2)];
+const DELIVERY: Targets = [Some(1.7), Some(1.5)];
+const EDIT: Targets = [None, Some(1.8)];
+const NO_TARGET: Targets = [None, None];
 
 /// What a row's call must be answered with, so that no figure is of a hook that did nothing.
 #[derive(Clone, Copy, PartialEq)]
@@ -29,40 +38,30 @@ struct Table<'a> {
     sessions: Cell<u32>,
 }
 
-pub fn print(nunchi: &Path, hooks: &[PathBuf], folder: Option<&Path>) -> Result<()> {
+pub fn print(nunchi: &Path, hooks: &[PathBuf]) -> Result<()> {
     let table = Table { hooks, sessions: Cell::new(0) };
     let compiled = |rules| Checkout::compiled(nunchi, &documents::with_rules(rules));
-    let (small, medium, large, edited) = (compiled(100)?, compiled(1_000)?, compiled(10_000)?, Checkout::new()?);
-    match folder {
-        Some(folder) => drop(edited.run("cp", &["-R", &format!("{}/.", folder.display()), "."])?),
-        None => fs::write(edited.root.join("CLAUDE.md"), documents::with_rules(300))?,
-    }
-    edited.run(nunchi, &["compile"])?;
-    // Files that are newer than a tick of the file system's clock are not cached.
-    std::thread::sleep(Duration::from_millis(2_100));
+    let (small, medium, large) = (compiled(100)?, compiled(1_000)?, compiled(10_000)?);
+    timing::let_files_settle();
 
-    println!("| Call | Rules | Target | Over `cat` | Static | `cat`, ms | Peak, MB |\n|---|--:|--:|--:|--:|--:|--:|");
-    for (checkout, target) in [(&small, "1.8"), (&medium, "2.0"), (&large, "2.5")] {
-        table.row(
-            "A plain command that matches nothing",
-            target,
-            checkout,
-            bash("cargo tree --depth 1"),
-            Expect::Silence,
-        )?;
-        table.row("A pipeline that matches nothing", target, checkout, bash(COMPOUND), Expect::Silence)?;
-    }
-    table.row("A delivery, with state and log", "2.8", &medium, bash(COMMIT), Expect::Delivery)?;
-    table.row("A block", "2.8", &medium, bash("make babababa-reset"), Expect::Block)?;
+    println!("| Call | Rules | Static | Target | Plain | Target | `cat`, ms | Peak, MB |");
+    println!("|---|--:|--:|--:|--:|--:|--:|--:|");
+    table.row("A plain command that matches nothing", NO_MATCH, &medium, bash(PLAIN), Expect::Silence)?;
+    table.row("A pipeline that matches nothing", NO_MATCH, &medium, bash(COMPOUND), Expect::Silence)?;
+    table.row("A script that matches nothing", NO_MATCH, &medium, bash(SCRIPT), Expect::Silence)?;
+    table.row("A delivery, with state and log", DELIVERY, &medium, bash(COMMIT), Expect::Delivery)?;
+    table.row("A block", DELIVERY, &medium, bash("make babababa-reset"), Expect::Block)?;
     let input =
-        json!({ "file_path": edited.root.join("src/lib.rs"), "old_string": "x", "new_string": documents::source() });
+        json!({ "file_path": medium.root.join("src/lib.rs"), "old_string": "x", "new_string": documents::source() });
     // Without a transcript, a loaded passage is due, so that there is something to rank and send.
     let edit = json!({ "tool_name": "Edit", "tool_input": input, "transcript_path": "" });
-    table.row("An edit of 4 KB, the first", "3.0", &edited, edit.clone(), Expect::Delivery)?;
-    table.row("An edit of 4 KB, a later one", "3.0", &edited, edit, Expect::Silence)?;
+    table.row("An edit of 4 KB, the first", EDIT, &medium, edit.clone(), Expect::Delivery)?;
+    table.row("An edit of 4 KB, a later one", EDIT, &medium, edit, Expect::Silence)?;
     let batch_end = json!({ "hook_event_name": "PostToolBatch", "tool_calls": [bash(COMPOUND)] });
-    table.row("An event with nothing to do", "1.6", &medium, batch_end, Expect::Silence)?;
-    table.row("No lockfile", "1.6", &Checkout::new()?, bash(COMPOUND), Expect::Silence)?;
+    table.row("An event with nothing to do", NO_TARGET, &medium, batch_end, Expect::Silence)?;
+    for checkout in [&Checkout::new()?, &small, &large] {
+        table.row("The pipeline again", NO_TARGET, checkout, bash(COMPOUND), Expect::Silence)?;
+    }
     table.growth(&medium)?;
     table.without_cache(&[&small, &medium, &large])
 }
@@ -92,7 +91,7 @@ fn write_transcript(checkout: &Checkout, rows: usize) -> Result<()> {
 
 impl Table<'_> {
     fn send(&self, checkout: &Checkout, session: &str, fields: &Value) -> Result<String> {
-        Ok(timing::run(&mut checkout.command(&self.hooks[0]), &payload(checkout, session, fields))?.1)
+        Ok(timing::run(&mut checkout.hook(&self.hooks[0]), &payload(checkout, session, fields))?.1)
     }
 
     fn end_batch(&self, checkout: &Checkout, session: &str) -> Result<String> {
@@ -106,7 +105,7 @@ impl Table<'_> {
         Ok(session)
     }
 
-    fn row(&self, name: &str, target: &str, checkout: &Checkout, call: Value, expect: Expect) -> Result<()> {
+    fn row(&self, name: &str, targets: Targets, checkout: &Checkout, call: Value, expect: Expect) -> Result<()> {
         write_transcript(checkout, 100)?;
         let session = self.new_session(checkout)?;
         self.send(checkout, &session, &call)?;
@@ -121,20 +120,25 @@ impl Table<'_> {
         };
         let programs = [&[PathBuf::from("cat")], self.hooks].concat();
         let times = timing::medians(programs.len(), ROUNDS, |index| {
-            let (seconds, reply) = timing::run(&mut checkout.command(&programs[index]), &next_payload()?)?;
+            let (seconds, reply) = timing::run(&mut checkout.hook(&programs[index]), &next_payload()?)?;
             let is_right =
                 if expect == Expect::Silence { reply.is_empty() } else { reply.contains("hookSpecificOutput") };
             ensure!(index == 0 || is_right, "{name}: the hook answered {reply:?}");
             Ok(seconds)
         })?;
-        let ratio = |index: usize| times.get(index).map_or(String::new(), |time| format!("{:.2}", time / times[0]));
+        let [plain, fixed] = [1, 2].map(|build| {
+            let is_missed = |target: f64| times.get(build).is_some_and(|time| time / times[0] > target);
+            let target =
+                targets[build - 1].map(|most| format!("{most}{}", if is_missed(most) { ", missed" } else { "" }));
+            format!("{} | {}", timing::ratio(&times, build), target.unwrap_or_default())
+        });
         let (rules, peak) = (checkout.rules().unwrap_or(0), self.peak(checkout, &next_payload()?)?);
-        println!("| {name} | {rules} | {target} | {} | {} | {:.2} | {peak} |", ratio(1), ratio(2), times[0] * 1e3);
+        println!("| {name} | {rules} | {fixed} | {plain} | {:.2} | {peak} |", times[0] * 1e3);
         Ok(())
     }
 
     fn peak(&self, checkout: &Checkout, payload: &str) -> Result<String> {
-        Ok(timing::run(checkout.command(std::env::current_exe()?).arg(timing::PEAK).arg(&self.hooks[0]), payload)?.1)
+        checkout.peak(&self.hooks[0], &[], payload)
     }
 
     /// The same call, one that reads the state and the transcript and adds to the log, before and after each has grown.
@@ -162,7 +166,7 @@ impl Table<'_> {
         ];
         let times = timing::medians(cases.len(), ROUNDS, |index| {
             let (_, session, call, log) = cases[index];
-            let mut hook = checkout.command(&self.hooks[0]);
+            let mut hook = checkout.hook(&self.hooks[0]);
             Ok(timing::run(hook.env("NUNCHI_LOG", home.join(log)), &payload(checkout, session, call))?.0)
         })?;
         println!("\n| What has grown | Time over that of a new conversation |\n|---|--:|");
@@ -177,7 +181,7 @@ impl Table<'_> {
             let forget = || fs::remove_dir_all(checkout.home.path().join(".local/state/nunchi/cache"));
             let time = timing::medians(1, 9, |_| {
                 forget()?;
-                Ok(timing::run(&mut checkout.command(&self.hooks[0]), &payload)?.0)
+                Ok(timing::run(&mut checkout.hook(&self.hooks[0]), &payload)?.0)
             })?;
             forget()?;
             println!("| {} rules | {:.0} | {} |", checkout.rules()?, time[0] * 1e3, self.peak(checkout, &payload)?);

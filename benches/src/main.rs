@@ -2,24 +2,40 @@
 
 mod checkout;
 mod compile;
+mod conversation;
 mod documents;
 mod hook;
+mod recording;
 mod timing;
 
 use anyhow::{Context, Result};
-use std::env;
 use std::path::PathBuf;
+use std::{env, fs};
+use tempfile::TempDir;
 
 fn main() -> Result<()> {
     let mut arguments = env::args_os().skip(1);
     let first = arguments.next().context("start this with benches/run")?;
     if first == timing::PEAK {
-        return timing::print_peak_megabytes(arguments.next().context("no program")?);
+        return timing::print_peak_megabytes(arguments.next().context("no program")?, arguments);
     }
     // The folder of the ordinary build, then perhaps that of the static one.
     let builds: Vec<PathBuf> = env::split_paths(&first).collect();
-    let hooks: Vec<PathBuf> = builds.iter().map(|build| build.join("nunchi-hook")).collect();
-    let nunchi = builds[0].join("nunchi");
-    hook::print(&nunchi, &hooks, arguments.next().map(PathBuf::from).as_deref())?;
+    let installed = TempDir::new()?;
+    let install = |number: usize, name: &str| -> Result<PathBuf> {
+        let folder = installed.path().join(number.to_string());
+        fs::create_dir_all(&folder)?;
+        // Copied, as any installation does: on Linux the file that the linker wrote is slower to map.
+        fs::copy(builds[number].join(name), folder.join(name))?;
+        Ok(folder.join(name))
+    };
+    let hooks = (0..builds.len()).map(|number| install(number, "nunchi-hook")).collect::<Result<Vec<_>>>()?;
+    let nunchi = install(0, "nunchi")?;
+    let recordings = match arguments.next() {
+        Some(folder) => recording::all_in(folder.as_ref())?,
+        None => vec![recording::made_up()?],
+    };
+    hook::print(&nunchi, &hooks)?;
+    conversation::print(&nunchi, &hooks, &recordings)?;
     compile::print(&nunchi)
 }

@@ -5,7 +5,7 @@ use std::ffi::OsString;
 use std::io::Write;
 use std::os::unix::process::CommandExt;
 use std::process::{Command, Stdio};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 /// With this as its first argument, the benchmark only reports a program's peak memory.
 pub const PEAK: &str = "--peak";
@@ -38,11 +38,21 @@ pub fn medians(contestants: usize, rounds: usize, mut time: impl FnMut(usize) ->
     Ok(times.into_iter().map(median).collect())
 }
 
+/// A contestant's time over the first one's. Empty if it did not take part.
+pub fn ratio(times: &[f64], contestant: usize) -> String {
+    times.get(contestant).map_or(String::new(), |time| format!("{:.2}", time / times[0]))
+}
+
+/// Files that are newer than a tick of the file system's clock are not cached.
+pub fn let_files_settle() {
+    std::thread::sleep(Duration::from_millis(2_100));
+}
+
 /// A child's peak includes that of the process that it was forked from, which is why this runs in a fresh, small one.
-pub fn print_peak_megabytes(program: OsString) -> Result<()> {
+pub fn print_peak_megabytes(program: OsString, arguments: impl Iterator<Item = OsString>) -> Result<()> {
     // SAFETY: the closure does nothing; it only makes this a real fork. All zeroes are a valid `rusage`.
     let usage = unsafe {
-        Command::new(program).stdout(Stdio::null()).pre_exec(|| Ok(())).status()?;
+        Command::new(program).args(arguments).stdout(Stdio::null()).pre_exec(|| Ok(())).status()?;
         let mut usage: libc::rusage = std::mem::zeroed();
         libc::getrusage(libc::RUSAGE_CHILDREN, &raw mut usage);
         usage
