@@ -12,7 +12,12 @@ use std::path::Path;
 
 pub(super) const ROOT: &str = "/repository";
 
-pub struct Probe {
+/// Building a rulebook takes many times its size, so a great many rules are split among several.
+const RULES_PER_PART: usize = 2_000;
+
+pub struct Probe(Vec<Part>);
+
+struct Part {
     rulebook: Rulebook,
     order: Vec<RuleRef>,
 }
@@ -32,28 +37,38 @@ impl Probe {
             triggers,
             ..Rule::default()
         };
-        Self::of(rules.map(bare).collect(), knowledge)
+        let (mut rules, mut parts) = (rules.map(bare).peekable(), Vec::new());
+        while rules.peek().is_some() {
+            parts.push(Part::of(rules.by_ref().take(RULES_PER_PART).collect(), knowledge)?);
+        }
+        Ok(Self(parts))
     }
 
     /// With its duties too, so that it fails wherever the hook could not use the rule.
     pub fn whole(rule: &Rule, knowledge: &Knowledge) -> Result<Self> {
-        Self::of(vec![rule.clone()], knowledge)
+        Ok(Self(vec![Part::of(vec![rule.clone()], knowledge)?]))
     }
 
+    /// The positions, among the rules given, of those that fire.
+    pub fn matches(&self, actions: &[Action]) -> Vec<usize> {
+        let parts = self.0.iter().zip((0..).step_by(RULES_PER_PART));
+        parts.flat_map(|(part, first)| part.matches(actions).into_iter().map(move |at| first + at)).collect()
+    }
+}
+
+impl Part {
     fn of(rules: Vec<Rule>, knowledge: &Knowledge) -> Result<Self> {
-        let text = lock::render(&lock::lockfile(rules, knowledge));
-        let rulebook = Rulebook::new(&text);
+        let rulebook = Rulebook::new(&lock::render(&lock::lockfile(rules, knowledge)));
         if let Some(flaw) = rulebook.flaws().first() {
             bail!("a rule would be of no use to the hook: it {flaw}");
         }
         Ok(Self { order: rulebook.rules().map(|(at, _)| at).collect(), rulebook })
     }
 
-    /// The positions, among the rules given, of those that fire.
-    pub fn matches(&self, actions: &[Action]) -> Vec<usize> {
+    fn matches(&self, actions: &[Action]) -> BTreeSet<usize> {
         let of_action = |action: &Action| self.rulebook.matches(action, &action.path_from(Path::new(ROOT)));
         let fired = actions.iter().flat_map(of_action).filter(|found| found.effect == Effect::Fires);
-        Vec::from_iter(BTreeSet::from_iter(fired.filter_map(|found| self.order.binary_search(&found.rule).ok())))
+        fired.filter_map(|found| self.order.binary_search(&found.rule).ok()).collect()
     }
 }
 
