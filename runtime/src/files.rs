@@ -5,6 +5,9 @@ use std::io::{self, Write};
 use std::path::{Component, Path, PathBuf};
 use std::time::Duration;
 
+/// How many folders deep a path may be for each of them to be asked about.
+const SHALLOW: usize = 32;
+
 /// A regular file's bytes. A FIFO or a device is refused before it is opened, since opening can hang.
 pub fn read_bytes(path: &Path, limit: u64) -> io::Result<Vec<u8>> {
     let status = fs::metadata(path)?;
@@ -29,9 +32,8 @@ pub fn read_text(path: &Path, limit: u64) -> io::Result<String> {
 
 /// A byte that is no text becomes one that TOML allows nowhere, so that it costs only the entry that it is in.
 pub fn read_lockfile(path: &Path) -> io::Result<String> {
-    let bytes = read_bytes(path, crate::limits::LOCKFILE_BYTES)?;
-    let (text, _, malformed) = encoding_rs::UTF_8.decode(&bytes);
-    Ok(if malformed { text.replace('\u{fffd}', "\0") } else { text.into_owned() })
+    let (text, malformed) = decode(read_bytes(path, crate::limits::LOCKFILE_BYTES)?);
+    Ok(if malformed { text.replace('\u{fffd}', "\0") } else { text })
 }
 
 /// Where `relative` really is, unless `..`, an absolute path or a symlink leads out of `root`.
@@ -72,6 +74,14 @@ fn with_drive(path: String) -> String {
         }
         _ => path,
     }
+}
+
+/// The path and the folders above it, nearest first. Of a very deep one, only those that exist: asking about each
+/// would take time that grows with the square of its length.
+pub(crate) fn upwards(path: &Path) -> impl Iterator<Item = &Path> {
+    let all = Vec::from_iter(path.ancestors());
+    let missing = all[..all.len().saturating_sub(SHALLOW)].partition_point(|above| !above.exists());
+    all.into_iter().skip(missing)
 }
 
 pub fn slashes(path: &Path) -> String {

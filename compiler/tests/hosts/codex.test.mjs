@@ -24,7 +24,7 @@ test("doctor names the trust steps until Codex has them on record", async (t) =>
 });
 
 test("an override takes the place of AGENTS.md, for the host and for the hook", async (t) => {
-  const project = initialised(t, "codex", { "AGENTS.override.md": "Push as you like.\n" });
+  const project = initialised(t, "codex", { "AGENTS.override.md": "Be brief.\n" });
   const push = shell("git push --force origin main");
 
   const run = await codex(project, [push]);

@@ -132,7 +132,14 @@ impl Library {
                 let fault = |flaw: &Flaw| format!("{} {flaw}. Rules that can be read still apply.", path.display());
                 Opened { fault: lockfile.rulebook.flaws().first().map(fault), lockfile: Some(lockfile) }
             }
-            Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => Opened::default(),
+            Err(error)
+                if matches!(
+                    error.kind(),
+                    ErrorKind::NotFound | ErrorKind::NotADirectory | ErrorKind::InvalidFilename
+                ) =>
+            {
+                Opened::default()
+            }
             Err(error) if owner != Owner::Repository && error.kind() == ErrorKind::PermissionDenied => {
                 Opened::default()
             }
