@@ -32,8 +32,9 @@ pub fn read_text(path: &Path, limit: u64) -> io::Result<String> {
 
 /// A byte that is no text becomes one that TOML allows nowhere, so that it costs only the entry that it is in.
 pub fn read_lockfile(path: &Path) -> io::Result<String> {
-    let (text, malformed) = decode(read_bytes(path, crate::limits::LOCKFILE_BYTES)?);
-    Ok(if malformed { text.replace('\u{fffd}', "\0") } else { text })
+    let bytes = read_bytes(path, crate::limits::LOCKFILE_BYTES)?;
+    let (text, _, malformed) = encoding_rs::UTF_8.decode(&bytes);
+    Ok(if malformed { text.replace('\u{fffd}', "\0") } else { text.into_owned() })
 }
 
 /// Where `relative` really is, unless `..`, an absolute path or a symlink leads out of `root`.

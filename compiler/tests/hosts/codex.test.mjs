@@ -2,10 +2,10 @@
 
 import assert from "node:assert/strict";
 import { describe, test } from "node:test";
-import { ALWAYS_ON, DOCUMENTS } from "./fixtures/handbook.mjs";
+import { ALWAYS_ON, DOCUMENTS, HANDBOOK } from "./fixtures/handbook.mjs";
 import { NO_FORCE_PUSH } from "./fixtures/rules.mjs";
 import { MCP_SERVER, initialised, testGuarantees } from "./guarantees.mjs";
-import { assertDenied, assertQuiet, assertRan, codex, count } from "./harness/index.mjs";
+import { assertDenied, assertQuiet, assertRan, codex, count, scratch } from "./harness/index.mjs";
 import { shell, tool } from "./harness/script.mjs";
 
 describe("Codex", () => testGuarantees("codex", codex, { givesExitCodes: false }));
@@ -42,8 +42,10 @@ test("a ban on an MCP server with a hyphen in its name holds", async (t) => {
 });
 
 test("what slimming leaves out arrives on the way to its call", async (t) => {
-  const { text, bullets } = DOCUMENTS.find(({ name }) => name === "python.md");
-  const project = initialised(t, "codex", { "AGENTS.md": `<!-- nunchi: always -->\n${ALWAYS_ON}\n\n${text}`, "src/app.py": "a = 1\n" });
+  const { bullets } = DOCUMENTS.find(({ name }) => name === "python.md");
+  const project = scratch(t, { ...HANDBOOK, "src/app.py": "a = 1\n" });
+  project.nunchi("init", "--host", "codex");
+  project.nunchi("export");
   project.nunchi("slim", "--host", "codex", "--write");
   const look = shell("cat src/app.py");
 
