@@ -16,16 +16,14 @@ jobs:
       - uses: actions/setup-node@v4
         with:
           node-version: 22
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.11"
+      - uses: mamba-org/setup-micromamba@v2
       - run: rustup update stable && rustup default stable
-      - run: cargo fmt --all --check
-      - run: cargo clippy --workspace --all-targets --locked -- -D warnings
-      - run: cargo test --workspace --locked
-      - run: cargo package --workspace --exclude nunchi-benches --locked
-      - run: cargo build --release --locked
-      - name: Test under the real hosts
-        run: compiler/tests/hosts/run
+      - run: .ci/run
 
-  # The test suite is written for Linux. Elsewhere, `doctor` sends a call through the real hook.
+  # The test suite is written for Linux. Elsewhere, the packages are installed and `doctor` tries the hook.
   smoke:
     strategy:
       fail-fast: false
@@ -37,13 +35,10 @@ jobs:
         shell: bash
     steps:
       - uses: actions/checkout@v4
+      - uses: actions/setup-node@v4
+        with:
+          node-version: 22
       - run: rustup update --no-self-update stable && rustup default stable
-      - run: cargo install --locked --path compiler
-      - name: Adopt it in a new repository
-        run: |
-          git init "$RUNNER_TEMP/trial"
-          cd "$RUNNER_TEMP/trial"
-          echo '- Never force-push.' > CLAUDE.md
-          nunchi init
-          nunchi doctor
-          nunchi scan
+      - run: pipx install maturin==1.17.1
+      - run: compiler/packaging/build
+      - run: compiler/tests/packages/smoke

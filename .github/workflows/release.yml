@@ -12,49 +12,33 @@ defaults:
     shell: bash
 
 jobs:
+  # Each machine builds for itself, so that it can also try what it built.
   build:
     strategy:
       matrix:
-        include:
-          # A static binary needs no particular glibc, and the hook starts sooner without relocations.
-          - os: ubuntu-24.04
-            target: x86_64-unknown-linux-gnu
-            flags: -C target-feature=+crt-static -C relocation-model=static
-          - os: ubuntu-24.04-arm
-            target: aarch64-unknown-linux-gnu
-            flags: -C target-feature=+crt-static -C relocation-model=static
-          - os: macos-15
-            target: aarch64-apple-darwin
-          - os: macos-15-intel
-            target: x86_64-apple-darwin
-          - os: windows-latest
-            target: x86_64-pc-windows-msvc
-            flags: -C target-feature=+crt-static
-            ending: .exe
+        os: [ubuntu-24.04, ubuntu-24.04-arm, macos-15, macos-15-intel, windows-latest]
     runs-on: ${{ matrix.os }}
-    env:
-      TARGET: ${{ matrix.target }}
-      ENDING: ${{ matrix.ending }}
     steps:
       - uses: actions/checkout@v4
+      - uses: actions/setup-node@v4
+        with:
+          node-version: 22
       - run: rustup update --no-self-update stable && rustup default stable
-      # With --target the flags stay off procedural macros, which cannot be static.
-      - run: cargo build --release --locked -p nunchi --target "$TARGET"
-        env:
-          RUSTFLAGS: ${{ matrix.flags }}
-      - name: Check the version against the tag, and pack
-        run: |
-          built="target/$TARGET/release"
-          test "$("$built/nunchi" --version)" = "nunchi ${GITHUB_REF_NAME#v}"
-          folder="nunchi-$GITHUB_REF_NAME-$TARGET"
-          mkdir dist "$folder"
-          cp "$built/nunchi$ENDING" "$built/nunchi-hook$ENDING" LICENSE README.md "$folder"
-          if [ -n "$ENDING" ]; then 7z a "dist/$folder.zip" "$folder"; else tar czf "dist/$folder.tar.gz" "$folder"; fi
+      - run: pipx install maturin==1.17.1
+      - run: compiler/packaging/build
+      - name: Check the version against the tag
+        run: test "$(target/packages/bin/nunchi --version)" = "nunchi ${GITHUB_REF_NAME#v}"
+      - run: compiler/tests/packages/smoke
+      - name: Keep one copy of the npm package that all platforms share
+        if: matrix.os != 'ubuntu-24.04'
+        run: rm "target/packages/nunchi-${GITHUB_REF_NAME#v}.tgz"
       - uses: actions/upload-artifact@v4
         with:
-          name: ${{ matrix.target }}
-          path: dist
+          name: ${{ matrix.os }}
+          path: target/packages/nunchi-*
+          if-no-files-found: error
 
+  # The files are attached to the release. Nothing is sent to a package registry.
   publish:
     needs: build
     runs-on: ubuntu-latest

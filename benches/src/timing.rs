@@ -3,7 +3,6 @@
 use anyhow::{Result, ensure};
 use std::ffi::OsString;
 use std::io::Write;
-use std::os::unix::process::CommandExt;
 use std::process::{Command, Stdio};
 use std::time::Instant;
 
@@ -39,7 +38,9 @@ pub fn medians(contestants: usize, rounds: usize, mut time: impl FnMut(usize) ->
 }
 
 /// A child's peak includes that of the process that it was forked from, which is why this runs in a fresh, small one.
+#[cfg(unix)]
 pub fn print_peak_megabytes(program: OsString) -> Result<()> {
+    use std::os::unix::process::CommandExt;
     // SAFETY: the closure does nothing; it only makes this a real fork. All zeroes are a valid `rusage`.
     let usage = unsafe {
         Command::new(program).stdout(Stdio::null()).pre_exec(|| Ok(())).status()?;
@@ -50,4 +51,9 @@ pub fn print_peak_megabytes(program: OsString) -> Result<()> {
     let unit = if cfg!(target_os = "macos") { 1.0 } else { 1024.0 };
     print!("{:.1}", usage.ru_maxrss as f64 * unit / 1e6);
     Ok(())
+}
+
+#[cfg(not(unix))]
+pub fn print_peak_megabytes(_: OsString) -> Result<()> {
+    anyhow::bail!("peak memory is measured on Unix only")
 }

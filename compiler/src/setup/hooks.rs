@@ -1,8 +1,9 @@
 //! The hook's registration: how it is written for each host, and how it is recognised.
 
+pub use super::binary::{INSTALL, binary, is_same_file, on_path};
 use super::settings::{self, Part, Settings};
 use super::{Location, Scope};
-use anyhow::{Context, Result};
+use anyhow::Result;
 use jsonc_parser::cst::{CstNode, CstObject, CstObjectProp};
 use nunchi_runtime::files;
 use nunchi_runtime::host::Host;
@@ -10,23 +11,7 @@ use serde_json::{Value, json};
 use std::path::{Path, PathBuf};
 
 pub const HOOK: &str = "nunchi-hook";
-pub const INSTALL: &str = "install nunchi again with `cargo install`, which puts both binaries in one folder";
 pub const TIMEOUT_SECONDS: u32 = 10;
-
-/// The hook that came with this `nunchi`, by its name on PATH if it has one there: that outlives an upgrade.
-pub fn binary() -> Result<PathBuf> {
-    let beside = std::env::current_exe().ok().and_then(|exe| which::which(exe.with_file_name(HOOK)).ok());
-    let on_path = on_path().filter(|found| beside.as_ref().is_none_or(|beside| is_same_file(beside, found)));
-    on_path.or(beside).with_context(|| format!("{HOOK} is neither beside nunchi nor on PATH; {INSTALL}"))
-}
-
-pub fn on_path() -> Option<PathBuf> {
-    which::which_global(HOOK).ok().filter(|path| path.is_absolute())
-}
-
-pub fn is_same_file(one: &Path, other: &Path) -> bool {
-    one.canonicalize().is_ok_and(|one| other.canonicalize().is_ok_and(|other| one == other))
-}
 
 /// For a POSIX shell. Gemini CLI expands `$NAME` in its settings before any shell sees the quotes.
 pub fn quoted(program: &Path) -> String {

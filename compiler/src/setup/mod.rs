@@ -1,5 +1,6 @@
 //! The hosts' settings: where they are, and what nunchi puts in them.
 
+mod binary;
 pub mod git;
 pub mod hooks;
 mod original;

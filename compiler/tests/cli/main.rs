@@ -22,6 +22,7 @@ mod guard;
 mod host;
 mod ids;
 mod init;
+mod installs;
 mod interruptions;
 mod learn;
 mod learner;
