@@ -28,7 +28,7 @@ export async function machine(t, files) {
     PATH: [...commands, project.pathWithoutNunchi].join(":"),
     DO_NOT_TRACK: "1",
     NPM_CONFIG_PREFIX: path.join(home, "npm"),
-    PIP_FIND_LINKS: index,
+    PIP_FIND_LINKS: `${index} ${path.join(find("pipx"), "../../wheels")}`,
     PIP_NO_INDEX: "1",
     PIPX_DEFAULT_BACKEND: "pip",
     PNPM_HOME: path.join(home, "pnpm"),
