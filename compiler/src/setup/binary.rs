@@ -73,7 +73,11 @@ fn is_in_a_python_cache(hook: &Path) -> bool {
 fn is_in_a_node_cache(hook: &Path) -> bool {
     let names: Vec<&str> = hook.iter().filter_map(OsStr::to_str).collect();
     let is_hash = |name: &str| name.len() >= 26 && name.bytes().all(|byte| byte.is_ascii_alphanumeric());
-    names.iter().any(|name| *name == "_npx" || (name.starts_with("bunx-") && name.contains("nunchi")))
+    // The user's number follows: `.bunx-501`, or in older versions `bunx-501-nunchi@latest`.
+    let is_bunx = |name: &str| {
+        name.trim_start_matches('.').strip_prefix("bunx-").is_some_and(|rest| rest.starts_with(char::is_numeric))
+    };
+    names.iter().any(|name| *name == "_npx" || is_bunx(name))
         || names.array_windows().any(|[name, next]| *name == "dlx" && is_hash(next))
 }
 
