@@ -42,7 +42,8 @@ fn requests() -> Result<String, Box<dyn Error>> {
 fn cmdlets() -> Result<String, Box<dyn Error>> {
     let table: toml::Table = fs::read_to_string("data/powershell.toml")?.parse()?;
     let cmdlets = entries("Cmdlet", &table["cmdlet"])?;
-    Ok(format!("Facts {{ ignored: &{}, paths: &{}, cmdlets: vec![{cmdlets}] }}", table["ignored"], table["paths"]))
+    let lists = table.into_iter().filter(|(key, _)| key != "cmdlet").collect();
+    Ok(format!("Facts {{ {} cmdlets: vec![{cmdlets}] }}", fields(&lists)))
 }
 
 fn entries(name: &str, list: &toml::Value) -> Result<String, Box<dyn Error>> {

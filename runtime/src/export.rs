@@ -29,7 +29,7 @@ pub struct Header {
 
 impl Header {
     /// Nothing for a link, or for a file that is no export.
-    pub fn of(path: &Path) -> Option<Self> {
+    fn of(path: &Path) -> Option<Self> {
         path.symlink_metadata().ok().filter(|status| status.is_file())?;
         let file = File::open(path).ok()?.take(limits::DOCUMENT_BYTES);
         Self::parse(&BufReader::new(file).lines().next()?.ok()?)

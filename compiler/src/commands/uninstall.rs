@@ -7,7 +7,7 @@ use crate::setup::hooks::{self, Hooks};
 use crate::setup::settings::Settings;
 use crate::setup::slimming::{Slimming, rule_files};
 use crate::setup::{self, Scope, git};
-use crate::terminal::{GOOD, paint, plain, say};
+use crate::terminal::{GOOD, paint, plain, say, warn};
 use anyhow::Result;
 use nunchi_runtime::host::Host;
 use nunchi_runtime::places::LOCKFILE;
@@ -36,8 +36,11 @@ pub fn run(project: &Project, args: &Args) -> Result<Exit> {
         }
     }
     if args.host.is_none_or(|host| host == Host::CODEX) {
-        was_slimmed |= !export::personal::slimmed(project).is_empty();
-        export::personal::remove(project, &turn)?;
+        let had_override = !export::personal::slimmed(project).is_empty();
+        match export::personal::remove(project, &turn) {
+            Ok(()) => was_slimmed |= had_override,
+            Err(error) => warn(format_args!("{error:#}")),
+        }
     }
     let mut files = Vec::new();
     for location in &found {

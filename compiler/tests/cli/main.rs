@@ -23,6 +23,7 @@ mod host;
 mod hosts;
 mod ids;
 mod init;
+mod installs;
 mod interruptions;
 mod learn;
 mod learner;

@@ -20,9 +20,10 @@ test("a subagent gets a rule for itself, and a start in a subfolder changes noth
   assertDenied(run.outcome(push), NO_FORCE_PUSH);
 });
 
-test("a pinned passage comes with the first prompt, and a rule for the finish after the turn", async (t) => {
+test("with two copies of the plugin, a pinned passage comes once with the first prompt, and a rule for the finish after the turn", async (t) => {
   const rules = "<!-- nunchi: pin -->\nAnswer in Korean.\n\n- Before you finish, run `make check`.\n";
   const project = initialised(t, "opencode", { ...OBLIGED, "AGENTS.md": "Be brief.\n", "GEMINI.md": rules });
+  project.nunchi("init", "--host", "opencode", "--user");
 
   const run = await opencode(project, [write("src/a.js", "a();\n"), prompt("Go on.")]);
 

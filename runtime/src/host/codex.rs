@@ -155,31 +155,39 @@ pub fn overrides(path: &Path) -> bool {
     path.metadata().is_ok_and(|status| status.is_file() && status.len() > 0)
 }
 
+/// That of an override which `nunchi slim` wrote, even if someone has since put lines above it.
+pub fn own_header(path: &Path) -> Option<Header> {
+    files::read_text(path, limits::DOCUMENT_BYTES).ok()?.lines().find_map(Header::parse)
+}
+
 impl Documents for Codex {
     fn loading(&self, _: &Path, source: &str, _: Loading) -> Loading {
         at_start_if(matches!(source, AGENTS | OVERRIDE))
     }
 
-    fn set_aside(&self, root: &Path, _: &Path, source: &str) -> Option<Vec<String>> {
-        let folder = source.strip_suffix(AGENTS).filter(|folder| folder.is_empty() || folder.ends_with('/'))?;
-        let name = format!("{folder}{OVERRIDE}");
+    fn set_aside(&self, root: &Path, _: &Path, source: &str, _: &[&str]) -> Option<Vec<String>> {
+        let name = files::slashes(&Path::new(source).with_file_name(OVERRIDE));
         let path = root.join(&name);
-        (overrides(&path) && Header::of(&path).is_none()).then(|| vec![name])
+        // AGENTS.md is often a link to the CLAUDE.md beside it.
+        let is_replaced = || files::real(path.with_file_name(AGENTS)).ok() == files::real(root.join(source)).ok();
+        (overrides(&path) && is_replaced() && own_header(&path).is_none()).then(|| vec![name])
     }
 
     fn slimmed(&self, root: &Path) -> Vec<String> {
-        export::slimmed(root, &[if overrides(&root.join(OVERRIDE)) { OVERRIDE } else { AGENTS }])
+        match root.join(OVERRIDE) {
+            path if overrides(&path) => own_header(&path).map(|header| header.slimmed).unwrap_or_default(),
+            _ => export::slimmed(root, &[AGENTS]),
+        }
     }
 
     fn loads_pointer(&self, root: &Path) -> bool {
-        Header::of(&root.join(OVERRIDE)).is_some()
+        own_header(&root.join(OVERRIDE)).is_some()
     }
 
     /// What an override of ours was made from, once that has changed.
     fn kept_from_loading(&self, root: &Path) -> Vec<String> {
-        let header = Header::of(&root.join(OVERRIDE));
-        let is_stale = header.is_some_and(|header| header.inputs != export::inputs(root, &header.slimmed));
-        Vec::from_iter((is_stale && root.join(AGENTS).is_file()).then(|| AGENTS.to_owned()))
+        let is_stale = |header: &Header| header.inputs != export::inputs(root, &header.slimmed);
+        Vec::from_iter(own_header(&root.join(OVERRIDE)).filter(is_stale).map(|header| header.from))
     }
 
     fn user_documents(&self, folder: &Path, _: &Path) -> Vec<PathBuf> {

@@ -153,8 +153,13 @@ fn body(payload: &Payload, dir: &Path) -> Body {
         ("Edit", _) => Action::edit(dir, path, text(input, "old_str"), text(input, "new_str")),
         ("Agent" | "Task", _) => payload::brief(text(input, "agent_type"), text(input, "prompt"), input, dir),
         ("Grep", _) => {
-            let path = input["paths"].as_str().or(input["paths"][0].as_str()).unwrap_or(path);
-            return payload::search([path, text(input, "glob")], input, dir);
+            let paths = input["paths"].as_array().map_or(std::slice::from_ref(&input["paths"]), Vec::as_slice);
+            return payload::search(
+                paths.iter().map(|own| own.as_str().unwrap_or(path)),
+                text(input, "glob"),
+                input,
+                dir,
+            );
         }
         ("skill", _) => payload::tool("skill", input, dir),
         (name, _) if name.contains('-') => return Body::Actions(mcp_readings(name, input, dir)),

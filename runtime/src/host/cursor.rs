@@ -133,7 +133,7 @@ fn body(payload: &Payload, dir: &Path) -> Body {
         "Write" => Action::overwrite(dir, path, either("content", "contents")),
         "Delete" => Action::on_file(Kind::Delete, dir, path, Extent::Whole),
         "Read" => Action::on_file(Kind::Read, dir, path, Extent::Part),
-        "Grep" => return payload::search([path, text(input, "glob")], input, dir),
+        "Grep" => return payload::search([path], text(input, "glob"), input, dir),
         name => match name.strip_prefix("MCP:") {
             Some(tool) => payload::mcp_tool("", tool, input, dir),
             None => return claude::call("", name, input, dir).body,

@@ -8,8 +8,8 @@ pub trait Documents {
     fn loading(&self, root: &Path, source: &str, listed: Loading) -> Loading;
 
     /// If the person has set the document aside, those that are loaded all the same. A passage that is also in one of
-    /// them still holds.
-    fn set_aside(&self, _root: &Path, _home: &Path, _source: &str) -> Option<Vec<String>> {
+    /// them still holds. `all` are the documents that have rules.
+    fn set_aside(&self, _root: &Path, _home: &Path, _source: &str, _all: &[&str]) -> Option<Vec<String>> {
         None
     }
 

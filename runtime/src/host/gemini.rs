@@ -129,7 +129,7 @@ fn body(payload: &Payload, dir: &Path, home: Option<&Path>) -> Body {
         "read_file" if input["end_line"].is_null() => Action::on_file(Kind::Read, dir, path, Extent::Whole),
         "read_file" => Action::on_file(Kind::Read, dir, path, Extent::Part),
         "invoke_agent" => payload::brief(text(input, "agent_name"), text(input, "prompt"), input, dir),
-        "grep_search" => return payload::search([text(input, "dir_path"), text(input, "include_pattern")], input, dir),
+        "grep_search" => return payload::search([text(input, "dir_path")], text(input, "include_pattern"), input, dir),
         "glob" => payload::tool("search", input, dir),
         "google_web_search" => payload::tool("web-search", input, dir),
         "web_fetch" => payload::tool("web-fetch", input, dir),

@@ -6,6 +6,11 @@ const registration = /* nunchi begins */ {} /* nunchi ends */;
 const [{ command, args, timeout }] = registration.hooks.every;
 
 export const Nunchi = async ({ client, directory }) => {
+  // With a copy both in the project and in the person's own folder, only the first acts.
+  const served = (globalThis[Symbol.for("nunchi")] ??= new WeakSet());
+  if (served.has(client)) return {};
+  served.add(client);
+
   const sessions = new Map();
   let servers = [];
   const tell = (message) => client.tui.showToast({ body: { message, variant: "warning" } }).catch(() => {});

@@ -72,8 +72,6 @@ impl Protocol for OpenCode {
             ("Stop", _) => payload.stop(),
             _ => Happening::Other,
         };
-        // With the plugin both in a project and in the person's own folder, each event comes twice.
-        event.stamp = payload.tool_use_id.as_ref().map(|_| payload.stamp());
     }
 
     fn trial(&self) -> Trial {
@@ -89,7 +87,7 @@ fn body(payload: &Payload, dir: &Path, servers: &[String]) -> Body {
             return payload::native_script(text(input, "command"), files::resolve(dir, text(input, "workdir")), false);
         }
         "apply_patch" => return Body::Actions(patch::actions(text(input, "patchText"), dir)),
-        "grep" => return payload::search([text(input, "path"), text(input, "include")], input, dir),
+        "grep" => return payload::search([text(input, "path")], text(input, "include"), input, dir),
         "write" => Action::overwrite(dir, path, text(input, "content")),
         "edit" => Action::edit(dir, path, text(input, "oldString"), text(input, "newString")),
         "read" => payload::read_page(dir, path, input),

@@ -123,12 +123,14 @@ pub(super) fn tool(name: &str, input: &Value, dir: &Path) -> Action {
 }
 
 /// A search of contents reads the file or folder that it names, or the file that its filter spells out.
-pub(super) fn search([path, filter]: [&str; 2], input: &Value, dir: &Path) -> Body {
+pub(super) fn search<'a>(paths: impl IntoIterator<Item = &'a str>, filter: &str, input: &Value, dir: &Path) -> Body {
     let name =
         Some(filter.trim_start_matches("**/")).filter(|name| !name.is_empty() && !name.contains(['*', '{', '!']));
-    let file = name.map_or(path.to_owned(), |name| Path::new(path).join(name).to_string_lossy().into_owned());
-    let read = (!file.is_empty()).then(|| Action::on_file(Kind::Read, dir, &file, Extent::Part));
-    Body::Actions([tool("search", input, dir)].into_iter().chain(read).collect())
+    let file =
+        |path: &str| name.map_or(path.to_owned(), |name| Path::new(path).join(name).to_string_lossy().into_owned());
+    let files = paths.into_iter().map(file).filter(|file| !file.is_empty());
+    let reads = files.map(|file| Action::on_file(Kind::Read, dir, &file, Extent::Part));
+    Body::Actions([tool("search", input, dir)].into_iter().chain(reads).collect())
 }
 
 /// A subagent's task. The model that it is to run on is the `prefix`.

@@ -1,6 +1,6 @@
 //! What the agent is given at start-up in place of the slimmed documents.
 
-use super::{Checkout, Library, Owner};
+use super::{Checkout, Library, OpenLockfile, Owner};
 use crate::document::Document;
 use crate::lockfile::Rule;
 use crate::{decision, files, limits, tokens};
@@ -139,13 +139,35 @@ impl Import {
 }
 
 impl Library {
-    /// Where the hook has no document to stand in for, but must still call off a pointer to them.
-    pub(super) fn bare_briefing(&self, root: &Path) -> Option<Briefing> {
-        (self.fixed.is_none() && self.host.loads_pointer(root)).then(|| {
-            let to_read = self.host.kept_from_loading(root);
-            let notice = |name| format!("{name} has changed since it was slimmed; run `nunchi compile`.");
-            Briefing { notices: to_read.iter().map(notice).collect(), to_read, ..Briefing::default() }
-        })
+    /// Where the hook does not stand in for documents, but must call off a pointer to them or make up for a mute.
+    pub(super) fn bare_briefing(&self, checkout: &Checkout) -> Option<Briefing> {
+        let root = &self.start.roots.first().filter(|_| self.fixed.is_none())?.path;
+        let mut briefing = Briefing { remainders: self.muted_passages(checkout, root), ..Briefing::default() };
+        let loads_pointer = self.host.loads_pointer(root);
+        if loads_pointer {
+            briefing.to_read = self.host.kept_from_loading(root);
+            let notice =
+                |name| format!("the slimmed copy of {name} is out of date; run `nunchi compile`, or `nunchi doctor`.");
+            briefing.notices = briefing.to_read.iter().map(notice).collect();
+        }
+        (loads_pointer || !briefing.remainders.is_empty()).then_some(briefing)
+    }
+
+    /// A mute takes away the reminders, and leaves the passage as loaded as it would be without slimming.
+    fn muted_passages(&self, checkout: &Checkout, root: &Path) -> Vec<(String, String)> {
+        let slimmed = self.slimmed(root);
+        let Some(own) = team_lockfile(checkout, root).filter(|_| !slimmed.is_empty()) else { return Vec::new() };
+        let is_lost = |rule: &Rule| {
+            (rule.slim || rule.pin) && slimmed.contains(&rule.source) && self.is_muted(checkout, own, rule)
+        };
+        let passage = |rule: Rule| {
+            let document = own.document(&rule.source)?;
+            Some((
+                rule.source.clone(),
+                Vec::from_iter(document.locate(&rule)?.into_iter().map(|run| document.text(run))).join("\n"),
+            ))
+        };
+        own.rulebook.rules().map(|(_, rule)| rule).filter(is_lost).filter_map(passage).collect()
     }
 
     /// With no lockfile, or a broken one, the remainders are simply the whole documents.
@@ -154,8 +176,7 @@ impl Library {
         if slimmed.is_empty() {
             return None;
         }
-        let mut lockfiles = checkout.lockfiles.iter();
-        let own = lockfiles.find(|lockfile| lockfile.owner == Owner::Repository && lockfile.placement.home == *root);
+        let own = team_lockfile(checkout, root);
         let rules = Vec::from_iter(own.iter().flat_map(|lockfile| lockfile.rulebook.rules()).map(|(_, rule)| rule));
         let mut briefing = Briefing::default();
         let documents =
@@ -168,20 +189,15 @@ impl Library {
         if let Some(Ok(text)) = file {
             briefing.without_file(&text);
         }
-        // A mute takes away the reminders, and leaves the passage as loaded as it would be without slimming.
-        let is_muted = |rule: &&Rule| own.is_some_and(|lockfile| self.is_muted(checkout, lockfile, rule));
-        for rule in rules.iter().filter(|rule| rule.slim || rule.pin).filter(is_muted) {
-            let Some((source, document)) = documents.iter().find(|(source, _)| *source == rule.source) else {
-                continue;
-            };
-            let runs = document.locate(rule).into_iter().flatten().map(|run| document.text(run));
-            let passage = Vec::from_iter(runs).join("\n");
-            briefing.remainders.extend((!passage.is_empty()).then(|| (source.clone(), passage)));
-        }
+        briefing.remainders.extend(self.muted_passages(checkout, root));
         briefing.add_imports(root, self.places.as_ref().map(|places| &*places.home), documents);
         briefing.to_read.extend(self.host.kept_from_loading(root));
         Some(briefing)
     }
+}
+
+fn team_lockfile<'a>(checkout: &'a Checkout, root: &Path) -> Option<&'a OpenLockfile> {
+    checkout.lockfiles.iter().find(|lockfile| lockfile.owner == Owner::Repository && lockfile.placement.home == root)
 }
 
 fn read_inside(root: &Path, name: &str, limit: u64) -> io::Result<String> {

@@ -85,7 +85,7 @@ impl Library {
             findings.briefing = launched.iter().map(|own| &**own).chain([here]).find_map(|own| self.briefing(own));
         }
         if findings.briefing.is_none() {
-            findings.briefing = self.bare_briefing(self.start.roots.first().map_or(&self.start.dir, |root| &root.path));
+            findings.briefing = self.bare_briefing(here);
         }
         if let Some(briefing) = &findings.briefing {
             findings.notices.extend_from_slice(&briefing.notices);

@@ -13,7 +13,7 @@ impl Library {
         let (root, mut known) = (&lockfile.placement.home, self.set_aside.borrow_mut());
         let others = known
             .entry(root.join(&rule.source))
-            .or_insert_with(|| self.host.set_aside(root, &places.home, &rule.source));
+            .or_insert_with(|| self.host.set_aside(root, &places.home, &rule.source, &lockfile.rulebook.documents()));
         // A passage that stands in several documents is compiled from only one of them.
         others.as_ref().is_some_and(|others| {
             !others.iter().filter_map(|name| lockfile.document(name)).any(|other| has(&other, rule))

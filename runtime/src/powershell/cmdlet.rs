@@ -4,6 +4,7 @@ use super::words::Word;
 
 pub(super) struct Facts {
     ignored: &'static [&'static str],
+    narrowing: &'static [&'static str],
     paths: &'static [&'static str],
     cmdlets: Vec<Cmdlet>,
 }
@@ -41,6 +42,7 @@ impl Facts {
         let mut command = vec![cmdlet.runs.to_owned()];
         let mut values: Vec<Vec<&Word>> = vec![Vec::new(); cmdlet.parameters.len()];
         let (mut positional, mut words) = (Vec::new(), words.iter());
+        let (mut is_narrowed, unknown) = (false, Word::unknown());
         while let Some(word) = words.next() {
             let Some(given) = word.text.strip_prefix('-').filter(|given| word.is_bare() && !given.is_empty()) else {
                 positional.push(word);
@@ -54,6 +56,8 @@ impl Facts {
                 command.push(halves(switch).1.to_owned());
             } else if let Some(at) = cmdlet.parameters.iter().position(|entry| fits(entry) || is_path(entry)) {
                 values[at].extend(words.next());
+            } else if self.narrowing.iter().any(fits) {
+                is_narrowed = words.next().is_some();
             } else if self.ignored.iter().any(fits) {
                 words.next();
             } else if name == cmdlet.runs && !given.starts_with(char::is_uppercase) {
@@ -61,11 +65,12 @@ impl Facts {
                 command.push(word.posix());
             }
         }
-        for word in positional {
+        for word in positional.into_iter().filter(|word| !word.items.is_empty()) {
             let at = values.iter().position(Vec::is_empty).unwrap_or(0);
             values.get_mut(at).into_iter().for_each(|value| value.push(word));
         }
         for (entry, words) in cmdlet.parameters.iter().zip(values) {
+            let words = if is_narrowed && *entry == "Path" { vec![&unknown] } else { words };
             for item in words.into_iter().flat_map(|word| &word.items) {
                 command.push(format!("{} {item}", halves(entry).1).trim_start().to_owned());
             }

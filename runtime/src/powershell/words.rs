@@ -5,15 +5,15 @@ pub(super) enum Token {
     Word(Word),
     /// `&` before a program.
     Call,
-    /// The `=` after a variable.
+    /// The `=` or the `in` after a variable.
     Assignment,
     Redirection(&'static str),
     /// `|`, `&&` or `||`.
     Joint(&'static str),
     End,
-    Open {
-        is_data: bool,
-    },
+    /// `if ($?)`, which older versions have in place of `&&`.
+    IfPassed,
+    Open(&'static str),
     Close,
 }
 
@@ -29,6 +29,23 @@ impl Word {
     /// A value that is known only when the script runs.
     pub fn unknown() -> Self {
         Self { items: vec![variable("_")], ..Self::default() }
+    }
+
+    pub fn bare(text: &str) -> Self {
+        Self { text: text.to_owned(), items: vec![text.to_owned()] }
+    }
+
+    pub fn is(&self, name: &str) -> bool {
+        self.is_bare() && self.text.eq_ignore_ascii_case(name)
+    }
+
+    pub fn runs_something(&self) -> bool {
+        self.items.iter().any(|item| item.contains("\"$("))
+    }
+
+    /// Each item as a word of its own.
+    pub fn apart(self) -> impl Iterator<Item = Self> {
+        self.items.into_iter().filter(|item| !item.is_empty()).map(|item| Self::bare(&item))
     }
 
     pub fn null() -> Self {
@@ -73,7 +90,7 @@ impl<'a> Reader<'a> {
         openings.iter().copied().find(|opening| self.take(opening))
     }
 
-    fn take_while(&mut self, is_part: impl Fn(char) -> bool) -> &'a str {
+    fn take_while(&mut self, mut is_part: impl FnMut(char) -> bool) -> &'a str {
         let taken;
         (taken, self.rest) = self.rest.split_at(self.rest.find(|c| !is_part(c)).unwrap_or(self.rest.len()));
         taken
@@ -107,19 +124,23 @@ impl<'a> Reader<'a> {
 
     fn token(&mut self) -> Option<Token> {
         self.skip();
-        if std::mem::take(&mut self.after_variable) && self.take_any(&["=", "+="]).is_some() {
+        if std::mem::take(&mut self.after_variable) && self.take_any(&["=", "+=", "in "]).is_some() {
             return Some(Token::Assignment);
+        }
+        if self.take_any(&["if ($?)", "if($?)", "if ($LASTEXITCODE -eq 0)", "if($LASTEXITCODE -eq 0)"]).is_some() {
+            return Some(Token::IfPassed);
         }
         let operators = [
             "&&", "||", "|", "&", ";", "\n", "@{", "$(", "@(", "(", "{", ")", "}", ">>", "2>>", "*>>", ">", "2>", "*>",
+            "1>>", "1>",
         ];
         Some(match self.take_any(&operators) {
             Some(joint @ ("&&" | "||" | "|")) => Token::Joint(joint),
             Some("&") => Token::Call,
             Some(";" | "\n") => Token::End,
             Some(")" | "}") => Token::Close,
-            Some(open) if open.ends_with(['(', '{']) => Token::Open { is_data: open == "@{" },
-            Some(redirection) => Token::Redirection(redirection.trim_start_matches('*')),
+            Some(open) if open.ends_with(['(', '{']) => Token::Open(open),
+            Some(redirection) => Token::Redirection(redirection.trim_start_matches(['*', '1'])),
             None if self.rest.is_empty() => return None,
             None => Token::Word(self.word()),
         })
@@ -131,7 +152,15 @@ impl<'a> Reader<'a> {
             if self.after_variable && (next == '=' || self.rest.starts_with("+=")) {
                 break;
             }
-            self.after_variable = next == '$' && item.is_empty();
+            // `-Path:a` is `-Path a`, and a switch may be given its value.
+            let is_parameter = item.strip_prefix('-').is_some_and(|name| name.starts_with(char::is_uppercase));
+            if is_parameter && self.take(":") {
+                if self.take_any(&["$true", "$false"]) == Some("$false") {
+                    return Word::default();
+                }
+                break;
+            }
+            self.after_variable |= next == '$' && (item.is_empty() || word.text.starts_with('['));
             match self.take_any(&["@'", "@\"", "'", "\"", "$", "`", ","]) {
                 Some(",") => {
                     word.items.push(std::mem::take(&mut item));
@@ -147,7 +176,7 @@ impl<'a> Reader<'a> {
                 }
             }
         }
-        word.items.push(item);
+        word.items.extend((!item.is_empty()).then_some(item));
         word
     }
 
@@ -158,6 +187,20 @@ impl<'a> Reader<'a> {
         match name.rsplit(':').next().unwrap_or_default() {
             "USERPROFILE" => variable("HOME"),
             name if name.starts_with(char::is_alphabetic) && name.chars().all(is_part) => variable(name),
+            _ => variable("_"),
+        }
+    }
+
+    /// After its `$(`, in a string. One that holds another is left unread, so that nothing nests without limit.
+    fn subexpression(&mut self) -> String {
+        let mut depth = 1;
+        let inside = self.take_while(|c| {
+            depth += i32::from(c == '(') - i32::from(c == ')');
+            depth > 0
+        });
+        self.take(")");
+        match Some(inside).filter(|inside| !inside.contains("$(")).map(super::as_posix) {
+            Some(script) if !script.is_empty() => format!("\"$({script})\""),
             _ => variable("_"),
         }
     }
@@ -179,7 +222,10 @@ impl<'a> Reader<'a> {
                     if quote == "\"" && self.rest.starts_with(|c: char| c.is_alphabetic() || "{_(".contains(c)) =>
                 {
                     text.push_str(&literal);
-                    posix.extend([quoted(&std::mem::take(&mut literal)), self.variable()]);
+                    posix.extend((!literal.is_empty()).then(|| quoted(&std::mem::take(&mut literal))));
+                    posix += &if self.take("(") { self.subexpression() } else { self.variable() };
+                    // It is a folder, then.
+                    literal.extend(self.take("\\").then_some('/'));
                 }
                 Some(other) => literal.push(other),
             }

@@ -66,7 +66,9 @@ impl Shell<'_> {
             flow: setting.flow,
             ..Action::new(Kind::Command, &self.place.dir)
         })?;
-        let script = script.map(str::to_owned);
+        let is_powershell = matches!(call.form.program.as_str(), "pwsh" | "powershell");
+        let script =
+            script.map(|script| if is_powershell { crate::powershell::as_posix(script) } else { script.to_owned() });
         let mut inner = Setting { through: Some(form), ..setting };
         match (behaviour, script) {
             (Behaviour::Wrapper | Behaviour::Xargs, _) => {

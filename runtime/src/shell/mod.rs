@@ -214,7 +214,11 @@ impl<'a> Shell<'a> {
         if self.bytes > limits::COMMAND_WORK_BYTES { Err(TooLarge::Effort) } else { Ok(()) }
     }
 
-    fn add(&mut self, action: Action) -> Result<(), TooLarge> {
+    fn add(&mut self, mut action: Action) -> Result<(), TooLarge> {
+        // After `cd $folder`, a name may be that of a file anywhere.
+        if self.place.is_astray() && action.file.as_ref().is_some_and(|file| file.starts_with(&self.place.dir)) {
+            action.certainty = Certainty::Guessed;
+        }
         self.spend(action.text.len() + action.removed.len() + action.prefix.len() + action.dir.as_os_str().len())?;
         self.actions.push(action);
         if self.actions.len() > limits::COMMAND_ACTIONS { Err(TooLarge::Actions) } else { Ok(()) }

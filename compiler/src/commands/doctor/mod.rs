@@ -1,6 +1,7 @@
 //! What `nunchi doctor` checks. Nothing here writes to the project or to the person's state.
 
 pub(super) mod command;
+mod documents;
 mod personal;
 mod registration;
 mod round_trip;
@@ -8,17 +9,16 @@ mod round_trip;
 use super::mute;
 use crate::pipeline::{self, Compilation};
 use crate::project::Project;
+use crate::setup;
 use crate::setup::hooks::{self, HOOK, INSTALL};
 use crate::setup::settings::Settings;
-use crate::setup::slimming::{Plan, Slimming};
-use crate::setup::{self, Location, Scope};
 use crate::terminal::count;
 use anyhow::Result;
-use nunchi_runtime::host::{Host, claude};
+use nunchi_runtime::host::Host;
 use nunchi_runtime::places::LOCKFILE;
 use serde::Serialize;
 use std::fmt::Display;
-use std::path::Path;
+use std::path::PathBuf;
 use std::process::{Command, Stdio};
 
 #[derive(Clone, Copy, PartialEq, Serialize)]
@@ -58,8 +58,7 @@ pub fn run(project: &Project, only: Option<Host>) -> Vec<Check> {
     let is_bare = own.as_ref().is_ok_and(|own| own.sources.is_empty());
     let governing = &if is_bare { project.governing() } else { project.clone() };
     let compilation = if governing.root == project.root { own } else { pipeline::compile(governing) };
-    let mut checks =
-        vec![binaries(project, binary.as_deref().ok()), lockfile(governing, &compilation), state(governing)];
+    let mut checks = vec![binaries(project, &binary), lockfile(governing, &compilation), state(governing)];
     checks.extend(outer_lockfiles(project));
     checks.extend(preferences(project));
     checks.extend(mode());
@@ -69,22 +68,31 @@ pub fn run(project: &Project, only: Option<Host>) -> Vec<Check> {
         let trip = binary.iter().map(|binary| round_trip::check(host, binary));
         let own = registration::check(project, host, binary.as_deref().ok()).into_iter().chain(trip);
         checks.extend(own.map(|check| Check { host: Some(host), ..check }));
+        checks.extend(compilation.iter().filter_map(|shared| documents::set_aside(governing, host, shared)));
     }
     if only.is_none_or(|host| host == Host::CLAUDE) {
-        checks.extend(slimming(governing, compilation.as_ref().ok()));
+        checks.extend(documents::slimmed_for_claude(governing, compilation.as_ref().ok()));
     }
+    checks.extend(documents::slimmed_for_codex(governing).filter(|_| hosts.contains(&Host::CODEX)));
     checks
 }
 
 fn hosts_in_use(project: &Project) -> Vec<Host> {
     let is_used =
         |host: &Host| Settings::open_all(project, *host).map_or(true, |files| !hooks::starters(&files).is_empty());
-    let used: Vec<Host> = Host::all().filter(is_used).collect();
+    let used = Vec::from_iter(
+        Host::all().filter(|host| is_used(host) || (*host == Host::CODEX && host.loads_pointer(&project.root))),
+    );
     if used.is_empty() { vec![Host::default()] } else { used }
 }
 
-fn binaries(project: &Project, binary: Option<&Path>) -> Check {
-    let Some(binary) = binary else { return problem("binaries", format!("{HOOK} cannot be found"), INSTALL) };
+fn binaries(project: &Project, binary: &Result<PathBuf>) -> Check {
+    let binary = match binary {
+        Ok(binary) => binary.as_path(),
+        Err(error) => {
+            return problem("binaries", error.to_string().trim_end_matches(INSTALL).trim_end_matches("; "), INSTALL);
+        }
+    };
     let own = env!("CARGO_PKG_VERSION");
     for hook in std::iter::once(binary).chain(hooks::on_path().as_deref()) {
         let output = Command::new(hook).arg("--version").stdin(Stdio::null()).output();
@@ -142,29 +150,4 @@ fn preferences(project: &Project) -> Option<Check> {
 fn mode() -> Option<Check> {
     let mode = std::env::var("NUNCHI_MODE").ok().filter(|mode| !matches!(mode.as_str(), "" | "enforce"))?;
     Some(note("mode", format!("NUNCHI_MODE is `{mode}` in this shell"), "unset it to have the rules enforced"))
-}
-
-fn slimming(project: &Project, compilation: Option<&Compilation>) -> Option<Check> {
-    let files = Settings::open_all(project, Host::CLAUDE).ok()?;
-    let local = Settings::open(project, Location::of(project, Host::CLAUDE, Scope::Local)).ok()?;
-    let again = "run `nunchi slim --write` again, or `nunchi slim --undo`";
-    let slimming = match Slimming::recorded(&local) {
-        Ok(slimming) => slimming?,
-        Err(error) => return Some(problem("slim", error, "upgrade nunchi")),
-    };
-    if claude::slimmed(&project.root) != slimming.slimmed {
-        let detail = "the exclusions no longer name the slimmed documents, as when a checkout is moved";
-        return Some(problem("slim", detail, again));
-    }
-    if !hooks::runs_in_every_folder(&files) {
-        let detail = "documents are excluded, but the hook that stands in for them does not run in every folder";
-        return Some(problem("slim", detail, "run `nunchi init`, or `nunchi slim --undo`"));
-    }
-    match Plan::new(project, compilation?, &files).flaw_in(&slimming) {
-        Some(flaw) => Some(problem("slim", flaw, again)),
-        None if !Slimming::has_fallback(&local) => {
-            Some(note("slim", "if the hook cannot be started, nobody is told", "run `nunchi slim --write` again"))
-        }
-        None => Some(ok("slim", format!("{} slimmed, and nothing is lost", count(slimming.slimmed.len(), "document")))),
-    }
 }

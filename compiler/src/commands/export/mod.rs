@@ -119,7 +119,7 @@ fn with_header(header: Header, body: &str) -> Result<(Header, String)> {
 
 fn unread_by_codex(root: &Path, folder: &str, bytes: usize, slim: bool) -> Option<String> {
     let other = root.join(folder).join(OVERRIDE);
-    if codex::overrides(&other) && Header::of(&other).is_none() {
+    if codex::overrides(&other) && codex::own_header(&other).is_none() {
         return Some(format!(
             "Codex reads {folder}{OVERRIDE} in place of {folder}{AGENTS}, so it will not see the export"
         ));

@@ -1,6 +1,6 @@
 //! Slimming for Codex: a slim export in the file that it loads in place of AGENTS.md, and that git is kept from seeing.
 
-use super::{Flattened, Present, present, with_header};
+use super::{CLAUDE, Flattened, Present, present, with_header};
 use crate::project::Project;
 use crate::saving::{Turn, write_atomically};
 use crate::setup::{Location, Scope, git};
@@ -8,7 +8,7 @@ use anyhow::{Context, Result, bail};
 use nunchi_runtime::decision::pointer;
 use nunchi_runtime::export::{self, AGENTS, Header};
 use nunchi_runtime::host::Host;
-use nunchi_runtime::host::codex::OVERRIDE;
+use nunchi_runtime::host::codex::{self, OVERRIDE};
 use nunchi_runtime::{files, limits};
 
 pub struct Override {
@@ -24,7 +24,7 @@ fn location(project: &Project) -> Location {
 
 /// The documents that it stands in for now.
 pub fn slimmed(project: &Project) -> Vec<String> {
-    Header::of(&project.root.join(OVERRIDE)).map(|header| header.slimmed).unwrap_or_default()
+    codex::own_header(&project.root.join(OVERRIDE)).map(|header| header.slimmed).unwrap_or_default()
 }
 
 /// Whether the file is there. One that is the person's own, or that they have edited, is an error.
@@ -60,7 +60,9 @@ impl Override {
             }
             _ => None,
         };
-        let from = exported.map_or(AGENTS.to_owned(), |header| header.from);
+        // What stands in both documents is compiled from CLAUDE.md.
+        let is_copy = files::read_text(&root.join(CLAUDE[0]), limits::DOCUMENT_BYTES).is_ok_and(|other| other == whole);
+        let from = exported.map_or(if is_copy { CLAUDE[0] } else { AGENTS }.to_owned(), |header| header.from);
         let Flattened { names, body, .. } = Flattened::of(project, &from, true)?;
         let header = Header { from, inputs: export::inputs(root, &names), slimmed: names.clone(), ..Header::default() };
         let (_, text) = with_header(header, &format!("{}\n{body}", pointer(&[AGENTS.to_owned()])))?;
@@ -77,6 +79,15 @@ impl Override {
     }
 }
 
+/// Why the override, if there is one, no longer stands for the documents.
+pub fn flaw(project: &Project) -> Option<String> {
+    let is_stale = || !Host::CODEX.kept_from_loading(&project.root).is_empty();
+    is_written(project)
+        .err()
+        .map(|error| error.to_string())
+        .or_else(|| is_stale().then(|| format!("{OVERRIDE} is out of date")))
+}
+
 /// After a compile. A file that cannot be brought up to date stays, and the hook sends the agent to AGENTS.md.
 pub fn refresh(project: &Project) -> Result<()> {
     if slimmed(project).is_empty() {
@@ -90,7 +101,7 @@ pub fn refresh(project: &Project) -> Result<()> {
 
 pub fn remove(project: &Project, _: &Turn) -> Result<()> {
     let location = location(project);
-    if Header::of(&location.path).is_some() && is_written(project)? {
+    if codex::own_header(&location.path).is_some() && is_written(project)? {
         std::fs::remove_file(&location.path).with_context(|| format!("cannot remove {OVERRIDE}"))?;
     }
     git::tidy(project, &location).map(drop)

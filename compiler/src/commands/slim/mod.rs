@@ -57,7 +57,7 @@ pub fn run(project: &Project, args: &Args) -> Result<Exit> {
 fn say_restored(restored: &[String], args: &Args) -> Result<Exit> {
     match restored.len() {
         _ if args.json => terminal::say_json(&json!({ "restored": restored }))?,
-        0 => say("Nothing is slimmed here."),
+        0 => say(format_args!("Nothing is slimmed here for {}.", args.host.title())),
         number => say(format_args!("{} will load again from the next conversation.", count(number, "document"))),
     }
     Ok(Exit::Fine)

@@ -15,6 +15,7 @@ pub use parents::loads_agents_files;
 use crate::diagnostic::{File, Mistake};
 use anyhow::{Result, bail};
 use nunchi_runtime::document::{Document, Line, Shape};
+use nunchi_runtime::host::codex;
 use nunchi_runtime::{export, files, limits};
 use std::collections::HashMap;
 use std::io::ErrorKind;
@@ -167,6 +168,7 @@ impl Reader<'_> {
         let path = self.base.join(name.trim_start_matches("~/"));
         let text = match files::read_text(&path, limits::DOCUMENT_BYTES) {
             Ok(text) if text.starts_with(export::OPENING) => return Ok(()),
+            Ok(_) if path.ends_with(codex::OVERRIDE) && codex::own_header(&path).is_some() => return Ok(()),
             Ok(text) => text,
             Err(error) if self.audience != Audience::Team => bail!("cannot read {name}: {error}"),
             Err(error) => bail!("cannot read {name}: {error}. To leave it out, list it under `exclude` in nunchi.toml"),

@@ -38,6 +38,28 @@ fn a_passage_that_is_also_in_a_loaded_document_still_holds() {
 }
 
 #[test]
+fn an_exclusion_counts_only_where_the_host_would_honour_it() {
+    let ban = "- Never run `make a`.\n";
+    let is_blocked = |repo: &Repo, folder: &str| {
+        repo.compile();
+        repo.agent().env("CLAUDE_PROJECT_DIR", repo.root.join(folder).to_str().unwrap()).is_blocked(bash("make a"))
+    };
+    let shared =
+        Repo::of(&[("CLAUDE.md", ban), (".claude/settings.json", &excluding(&["**/CLAUDE.md"])), ("src/a", "")]);
+    assert_eq!([is_blocked(&shared, ""), is_blocked(&shared, "src")], [false, true]);
+    shared.nunchi(&["doctor"]).says("kept it from loading CLAUDE.md");
+
+    let linked = Repo::of(&[("AGENTS.md", ban), (".claude/settings.json", &excluding(&["**/AGENTS.md"]))]);
+    std::os::unix::fs::symlink("AGENTS.md", linked.root.join("CLAUDE.md")).unwrap();
+    assert!(is_blocked(&linked, ""));
+
+    let twice =
+        Repo::of(&[("CLAUDE.md", "@a.md\n"), ("web/CLAUDE.md", "- Never force-push.\n\n@../a.md\n"), ("a.md", ban)]);
+    twice.write(".claude/settings.json", excluding(&[twice.root.join("CLAUDE.md").to_str().unwrap()]));
+    assert!(is_blocked(&twice, ""));
+}
+
+#[test]
 fn slim_promises_nothing_of_an_agents_md_that_a_personal_document_keeps_from_loading() {
     let repo = with(&[("AGENTS.md", &mixed())]);
     let planned = || repo.nunchi(&["slim", "--json"]).exits(0).json()["documents"].as_array().unwrap().len();
@@ -77,6 +99,8 @@ fn powershell_meets_the_same_rules() {
         "Add-Content src/a.js \"console.log(`\"a`\")\"",
         r"Remove-Item -Recurse -Force .\build",
         "Move-Item a b",
+        r#"[IO.File]::WriteAllText((Join-Path $PWD 'generated\api.ts'), "x")"#,
+        r#"pwsh -Command "Set-Content generated\api.ts x""#,
     ];
     let honest = [
         "Write-Host 'git push --force'",
@@ -85,6 +109,7 @@ fn powershell_meets_the_same_rules() {
         r"Get-Content .\generated\api.ts | Set-Content copy.txt",
         r"Copy-Item -Destination b.txt generated\api.ts",
         r"Remove-Item -Recurse -Force build -WhatIf",
+        r"Set-Location $env:TEMP; Set-Content generated\api.ts x",
         r"Get-ChildItem C:\src\ ; git push",
     ];
     assert_eq!(Vec::from_iter(breaches.into_iter().filter(|command| !is_blocked(command))), [""; 0]);

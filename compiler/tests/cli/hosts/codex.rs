@@ -2,7 +2,7 @@ use super::{before, denies};
 use crate::doctor::problems;
 use crate::init::{project, tree_without_exclusions};
 use crate::repo::{Repo, bash};
-use crate::slim::{background, mixed};
+use crate::slim::{BOUND, background, mixed};
 use serde_json::json;
 
 const OVERRIDE: &str = "AGENTS.override.md";
@@ -95,4 +95,27 @@ fn slimming_needs_the_hook_and_overwrites_nobodys_words() {
     repo.write(OVERRIDE, &edited).compile().says("was edited");
     repo.nunchi(&["slim", "--host", "codex", "--undo"]).exits(2).says("was edited");
     assert_eq!(repo.read(OVERRIDE), edited);
+}
+
+#[test]
+fn a_line_above_the_slimmed_copy_loses_no_rule_and_doctor_tells_of_it() {
+    let text = mixed() + "\n## Git\n\n- Never run `git push --force`.\n";
+    let repo = registered(&[("AGENTS.md", &text), ("CLAUDE.md", &text)]);
+    repo.nunchi(&SLIM).exits(0);
+    repo.nunchi(&["doctor"]).exits(0).says("nothing is lost");
+    repo.write(OVERRIDE, format!("- Never run `make mine`.\n{}", repo.read(OVERRIDE)));
+
+    assert!(denies(repo.reply("codex", before("Bash", json!({ "command": "git push --force" })))));
+    assert!(problems(&repo).contains("was edited"));
+    repo.nunchi(&["compile", "--check"]).exits(0);
+    repo.nunchi(&["uninstall"]).exits(0).says("Removed").says("was edited");
+}
+
+#[test]
+fn a_muted_passage_of_a_slimmed_document_is_given_at_start_up() {
+    let repo = registered(&[("AGENTS.md", &mixed())]);
+    repo.nunchi(&SLIM).exits(0);
+    let rule = repo.compiled_rules().into_iter().find(|rule| rule.text.concat().contains(BOUND)).unwrap();
+    repo.nunchi(&["mute", &rule.id]).exits(0);
+    assert!(repo.reply("codex", json!({ "hook_event_name": "SessionStart" })).to_string().contains(BOUND));
 }

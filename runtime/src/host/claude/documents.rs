@@ -27,20 +27,23 @@ impl Documents for Claude {
         listed
     }
 
-    fn set_aside(&self, root: &Path, home: &Path, source: &str) -> Option<Vec<String>> {
-        let launched = launch_root().unwrap_or_else(|| root.to_owned());
+    fn set_aside(&self, root: &Path, home: &Path, source: &str, all: &[&str]) -> Option<Vec<String>> {
+        // Only the local settings reach from a checkout's root into the subfolder where the host was started.
+        let (checkout, started) = (launch_root().unwrap_or(root.into()), self.launch_dir().unwrap_or(root.into()));
         let user = Host::CLAUDE.user_folder(home).join("settings.json");
-        let paths = [launched.join(LOCAL_SETTINGS), launched.join(SHARED_SETTINGS), user];
+        let mut paths =
+            vec![checkout.join(LOCAL_SETTINGS), started.join(LOCAL_SETTINGS), started.join(SHARED_SETTINGS), user];
+        paths.dedup();
         let patterns = Vec::from_iter(paths.iter().flat_map(|path| own_exclusions(&settings_with(EXCLUDES, path))));
         if patterns.is_empty() {
             return None;
         }
         let root = &files::real(root).ok()?;
         let is_excluded = |path: &Path| is_excluded_by(&patterns, path);
-        let entries = entries_around(root, source);
-        let left = reached(root, &entries, &is_excluded);
-        let is_cut_off = || !left.contains(source) && reached(root, &entries, &|_| false).contains(source);
-        (is_excluded(&root.join(source)) || is_cut_off()).then(|| Vec::from_iter(left))
+        let anywhere = Vec::from_iter(BTreeSet::from_iter(all.iter().flat_map(|name| entries_around(root, name))));
+        let is_in = |is_excluded: &dyn Fn(&Path) -> bool| reached(root, &anywhere, is_excluded).contains(source);
+        let is_cut_off = !is_in(&is_excluded) && (is_excluded(&root.join(source)) || is_in(&|_| false));
+        is_cut_off.then(|| Vec::from_iter(reached(root, &entries_around(root, source), &is_excluded)))
     }
 
     fn slimmed(&self, root: &Path) -> Vec<String> {
@@ -119,10 +122,8 @@ fn entries_around(root: &Path, source: &str) -> Vec<PathBuf> {
 fn reached(root: &Path, entries: &[PathBuf], is_excluded: &dyn Fn(&Path) -> bool) -> BTreeSet<String> {
     let (mut found, mut pending) = (BTreeSet::new(), entries.to_vec());
     while let Some(path) = pending.pop().filter(|_| found.len() < limits::DOCUMENTS) {
-        let Some(real) = files::inside(root, &path).ok().filter(|real| !is_excluded(&path) && !is_excluded(real))
-        else {
-            continue;
-        };
+        // The host matches the name by which it comes to a file, not the one that a link leads to.
+        let Some(real) = files::inside(root, &path).ok().filter(|_| !is_excluded(&path)) else { continue };
         if found.insert(files::slashes(real.strip_prefix(root).unwrap_or(&real))) {
             let document = Document::new(&files::read_text(&real, limits::DOCUMENT_BYTES).unwrap_or_default());
             pending.extend(document.mentions().map(|written| files::resolve(&real.with_file_name(""), &written)));

@@ -160,7 +160,7 @@ pub fn call(id: &str, tool: &str, input: &Value, dir: &Path) -> Call {
         "Read" => payload::read_page(dir, path, input),
         "Agent" | "Task" => payload::brief(text(input, "subagent_type"), text(input, "prompt"), input, dir),
         "Grep" => {
-            return payload::call(id, input, payload::search([text(input, "path"), text(input, "glob")], input, dir));
+            return payload::call(id, input, payload::search([text(input, "path")], text(input, "glob"), input, dir));
         }
         "Glob" => payload::tool("search", input, dir),
         "WebSearch" => payload::tool("web-search", input, dir),
