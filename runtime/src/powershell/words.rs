@@ -45,7 +45,7 @@ impl Word {
 
     /// Each item as a word of its own.
     pub fn apart(self) -> impl Iterator<Item = Self> {
-        self.items.into_iter().filter(|item| !item.is_empty()).map(|item| Self::bare(&item))
+        self.items.into_iter().map(|item| Self::bare(&item))
     }
 
     pub fn null() -> Self {
@@ -163,7 +163,7 @@ impl<'a> Reader<'a> {
             self.after_variable |= next == '$' && (item.is_empty() || word.text.starts_with('['));
             match self.take_any(&["@'", "@\"", "'", "\"", "$", "`", ","]) {
                 Some(",") => {
-                    word.items.push(std::mem::take(&mut item));
+                    word.items.extend((!item.is_empty()).then(|| std::mem::take(&mut item)));
                     self.take_while(char::is_whitespace);
                 }
                 Some("$") => item += &self.variable(),

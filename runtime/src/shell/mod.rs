@@ -216,7 +216,7 @@ impl<'a> Shell<'a> {
 
     fn add(&mut self, mut action: Action) -> Result<(), TooLarge> {
         // After `cd $folder`, a name may be that of a file anywhere.
-        if self.place.is_astray() && action.file.as_ref().is_some_and(|file| file.starts_with(&self.place.dir)) {
+        if self.place.may_have_left && action.file.as_ref().is_some_and(|file| file.starts_with(&self.place.dir)) {
             action.certainty = Certainty::Guessed;
         }
         self.spend(action.text.len() + action.removed.len() + action.prefix.len() + action.dir.as_os_str().len())?;

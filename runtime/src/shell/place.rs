@@ -15,11 +15,21 @@ pub(super) struct Place<'a> {
     pushed: Option<Rc<Self>>,
     /// Whether the last move was to a variable's value, and so was not followed.
     astray: bool,
+    /// Whether that move may as well have led out of the repository as within it.
+    pub may_have_left: bool,
 }
 
 impl<'a> Place<'a> {
     pub(super) fn new(dir: &Path, home: Option<&'a Path>) -> Self {
-        Self { dir: dir.to_owned(), origin: dir.into(), home, previous: dir.to_owned(), pushed: None, astray: false }
+        Self {
+            dir: dir.to_owned(),
+            origin: dir.into(),
+            home,
+            previous: dir.to_owned(),
+            pushed: None,
+            astray: false,
+            may_have_left: false,
+        }
     }
 
     /// The path that a word names, unless it depends on a variable or is no file.
@@ -50,6 +60,7 @@ impl<'a> Place<'a> {
         // `cd $folder; make; cd ..` ends where it began, not above the repository.
         let comes_back = std::mem::replace(&mut self.astray, path.is_none()) && word.trim_end_matches('/') == "..";
         let target = files::resolve(&self.dir, if comes_back { "." } else { path.as_deref().unwrap_or(".") });
+        self.may_have_left = self.astray && target.starts_with(&self.origin);
         // From elsewhere, a variable most likely holds the way back.
         let target = if self.astray && !target.starts_with(&self.origin) { self.origin.to_path_buf() } else { target };
         self.previous = std::mem::replace(&mut self.dir, target);
