@@ -3,16 +3,19 @@
 //! **Internal.** These items exist for this package's binaries, tests and benchmarks, and change without notice.
 //! The stable interfaces are the two command lines and the file formats.
 
+mod audit;
 mod commands;
 mod diagnostic;
 mod history;
 #[forbid(clippy::disallowed_methods)]
 mod knowledge;
 mod learning;
+mod notes;
 mod pipeline;
 mod project;
 mod saving;
 mod setup;
 mod terminal;
+mod webhook;
 
 pub use commands::main;

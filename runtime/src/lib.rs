@@ -29,6 +29,8 @@ pub mod limits;
 pub mod lockfile;
 pub mod log;
 pub mod mode;
+pub mod notebook;
+pub mod notify;
 mod patch;
 pub mod pattern;
 pub mod places;

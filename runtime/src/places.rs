@@ -35,6 +35,16 @@ impl Places {
         self.state.join("cache")
     }
 
+    /// Beside the preferences, since state can be deleted at any time.
+    pub fn notes(&self) -> PathBuf {
+        self.preferences.with_file_name("notes")
+    }
+
+    /// Why the last message to the person's webhook failed, if it did.
+    pub fn webhook_failure(&self) -> PathBuf {
+        self.state.join("webhook-failure")
+    }
+
     pub fn all_logs(&self) -> PathBuf {
         self.state.join("logs")
     }
@@ -85,7 +95,7 @@ impl Places {
     }
 }
 
-fn folder_name(root: &Path) -> String {
+pub(crate) fn folder_name(root: &Path) -> String {
     let name: String = root.file_name().unwrap_or_default().to_string_lossy().chars().take(40).collect();
     format!("{name}-{}", Fingerprint::of_path(root))
 }

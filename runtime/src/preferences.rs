@@ -2,6 +2,7 @@
 
 use crate::files;
 use crate::limits;
+use crate::notify::Notify;
 use crate::places::Places;
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet};
@@ -16,13 +17,15 @@ pub struct Preferences {
     /// Logs are kept for ever without this.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub log_retention_days: Option<u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub notify: Option<Notify>,
     /// Rule ids, by the path of the main checkout.
     pub muted: BTreeMap<String, BTreeSet<String>>,
 }
 
 impl Default for Preferences {
     fn default() -> Self {
-        Self { version: VERSION, log_retention_days: None, muted: BTreeMap::new() }
+        Self { version: VERSION, log_retention_days: None, notify: None, muted: BTreeMap::new() }
     }
 }
 

@@ -49,6 +49,11 @@ pub struct Session {
     /// The checkout in which the conversation began. Its rules apply wherever the agent goes.
     #[serde(skip_serializing_if = "unset")]
     pub(crate) began_in: Option<std::path::PathBuf>,
+    /// In seconds since 1970, and only if the person has a webhook.
+    #[serde(skip_serializing_if = "unset")]
+    pub(crate) began_at: Option<i64>,
+    #[serde(skip_serializing_if = "unset")]
+    pub(crate) notified_at: Option<i64>,
     /// The stamps of the last events, so that a second registration does not answer them again.
     #[serde(skip_serializing_if = "unset")]
     pub(crate) answered: VecDeque<Fingerprint>,

@@ -4,9 +4,12 @@ mod compile;
 mod doctor;
 mod explain;
 mod export;
+mod help;
 mod init;
 mod learn;
 mod mute;
+mod notify;
+mod remember;
 mod replay;
 mod report;
 mod scan;
@@ -16,8 +19,9 @@ mod uninstall;
 use crate::project::Project;
 use crate::terminal::{self, BAD};
 use anyhow::Result;
-use clap::{CommandFactory, Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use nunchi_runtime::library::completeness;
+use nunchi_runtime::notebook;
 use std::process::ExitCode;
 
 /// Compiles the rules in CLAUDE.md and delivers each to your coding agent at the action it governs.
@@ -45,6 +49,8 @@ enum Command {
     Learn(learn::Args),
     Explain(explain::command::Args),
     Slim(slim::Args),
+    Remember(remember::Args),
+    Notify(notify::Args),
     /// Switch a rule off for yourself, without touching the repository
     Mute(mute::Args),
     /// Switch a muted rule on again
@@ -76,10 +82,17 @@ impl Exit {
 }
 
 pub fn main() -> ExitCode {
-    // The hook's question is internal, so neither the help nor the completions know of it.
-    let ran = match std::env::args_os().skip(1).eq([completeness::QUESTION]) {
-        true => Project::find().and_then(|project| compile::for_hook::run(&project)),
-        false => run(Cli::parse().command),
+    // The hook's requests are internal, so neither the help nor the completions know of them.
+    let arguments = Vec::from_iter(std::env::args_os().skip(1).map(|argument| argument.to_string_lossy().into_owned()));
+    let ran = match Vec::from_iter(arguments.iter().map(String::as_str))[..] {
+        [completeness::QUESTION] => Project::find().and_then(|project| compile::for_hook::run(&project)),
+        [notebook::REQUEST] => Project::find().and_then(|project| remember::for_hook(&project)),
+        [nunchi_runtime::notify::REQUEST, figures] => {
+            Project::find().and_then(|project| notify::for_hook(&project, figures))
+        }
+        _ => run(Cli::from_arg_matches(&help::by_task(Cli::command()).get_matches())
+            .unwrap_or_else(|error| error.exit())
+            .command),
     };
     match ran {
         Ok(Exit::Fine) => ExitCode::SUCCESS,
@@ -100,6 +113,8 @@ fn run(command: Command) -> Result<Exit> {
         Command::Learn(args) => learn::run(project, &args),
         Command::Explain(args) => explain::command::run(project, &args),
         Command::Slim(args) => slim::run(project, &args),
+        Command::Remember(args) => remember::run(project, &args),
+        Command::Notify(_) => notify::run(project),
         Command::Mute(args) => mute::mute(project, &args),
         Command::Unmute(args) => mute::unmute(project, &args),
         Command::Doctor(args) => doctor::command::run(project, &args),

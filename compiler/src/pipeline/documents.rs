@@ -7,13 +7,13 @@ use super::corrections::{self, Correction, legacy};
 use super::learned::{self, Context, Key, Learned, Learning, Progress};
 use super::lock::ids;
 use super::passages::{self, Form, Passage};
-use super::sources::Source;
+use super::sources::{Nature, Source};
 use super::statements::{self, Statements};
 use super::verify::{self, Recommendation};
 use super::{inference, lower};
 use crate::knowledge::{Knowledge, Meaning::*, Topic};
 use anyhow::Result;
-use nunchi_runtime::lockfile::{Origin, PACK, Rule};
+use nunchi_runtime::lockfile::{Kind, Origin, PACK, Rule};
 use std::collections::HashMap;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
 use std::ops::Range;
@@ -32,6 +32,10 @@ pub struct Outcome {
     pub always_on: Option<AlwaysOn>,
     /// Whether it is a ban or an obligation that got no target.
     pub is_unbound: bool,
+    /// Whether it forbids something, or advises against it.
+    pub is_negative: bool,
+    /// The words by which it forbids or demands, such as "never" and "always".
+    pub cues: String,
     /// The document in which the same passage came first.
     pub repeats: Option<String>,
     /// None if there is nothing to learn: it is a copy, only introduces others, or a person has had their say.
@@ -145,6 +149,7 @@ impl<'k> Documents<'k> {
         };
         let describes = binding.describes();
         corrections::apply(corrections, Origin::Directive, &mut binding, knowledge);
+        suit_to(source.nature, passage.form, &mut binding);
         let sighting =
             Sighting { source: source.name.clone(), inferred, corrected: Digest::of_targets(&binding.targets) };
         let first = self.first_sighting(&place, sighting, is_copy);
@@ -159,6 +164,12 @@ impl<'k> Documents<'k> {
                 text: document.text(lines.clone()),
                 always_on: (!makes_rule).then_some(binding.always_on),
                 is_unbound: is_demand && !makes_rule && is_first && binding.origin == Origin::Inferred,
+                is_negative: said.clauses().any(|clause| clause.is_negative()),
+                cues: said
+                    .clauses()
+                    .filter(|own| own.is_negative() || own.is_directive())
+                    .flat_map(|own| [&own.cue, " "])
+                    .collect(),
                 repeats: if makes_rule { first } else { None },
                 learning,
             });
@@ -241,6 +252,18 @@ impl<'k> Documents<'k> {
             ));
         }
         correction.check_examples(&rules, knowledge).map_err(report)
+    }
+}
+
+fn suit_to(nature: Nature, form: Form, binding: &mut Binding) {
+    match nature {
+        Nature::Document => {}
+        Nature::Notes => {
+            let is_meant = binding.always_on != AlwaysOn::SwitchedOff && !matches!(form, Form::LeadIn | Form::Comment);
+            binding.options.pin |= is_meant && binding.targets.is_empty();
+        }
+        // A reminder at the end of a turn costs another turn, which is more than advice.
+        Nature::Memory => binding.targets.retain(|target| !matches!(target.calls.kind(), Kind::Finish | Kind::Reply)),
     }
 }
 

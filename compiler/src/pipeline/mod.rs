@@ -39,17 +39,20 @@ use bound::Bound;
 use corrections::config::Config;
 use documents::Documents;
 use learned::{Learned, Learning, Progress};
-use nunchi_runtime::lockfile::{self, Lockfile, Origin, PACK, Rule};
+use nunchi_runtime::lockfile::{self, Lockfile, Origin, PACK, Rule, Strength};
 use nunchi_runtime::places::{CONFIG, LEARNED};
 use nunchi_runtime::{files, limits};
-use sources::{Loading, Source, Sources, personal};
-use std::collections::HashSet;
+use sources::notebooks::Noted;
+use sources::{Loading, Nature, Source, Sources, personal};
+use std::collections::{HashMap, HashSet};
 use std::io;
 use std::path::PathBuf;
 
 pub type Private = personal::Private<Compilation>;
 
 const MOST_PINS: usize = 12;
+/// Why a rule is weaker than its words.
+pub const UNCONFIRMED: &str = "an agent noted it, and the person has not confirmed it";
 
 #[derive(Default)]
 pub struct Compilation {
@@ -60,6 +63,7 @@ pub struct Compilation {
     /// One for each of the lockfile's rules.
     provenances: Vec<Provenance>,
     pub outcomes: Vec<Outcome>,
+    pub recommended: Vec<verify::Recommendation>,
     pub warnings: Vec<String>,
     /// `nunchi.toml` as it must be once the lockfile of version 1 is gone, if that differs.
     pub upgraded_config: Option<String>,
@@ -154,6 +158,12 @@ pub fn compile_personal_with(project: &Project, shared: &Compilation, learned: &
     personal::compile(project, &shared.sources, |sources| run(sources, &Config::default(), learned, &[]))
 }
 
+/// Only the notes and the memory, which is quick.
+pub fn compile_notebooks(project: &Project) -> Result<Vec<Private>> {
+    let learned = personal_learned(project)?;
+    personal::of_notebooks(project, |sources| run(sources, &Config::default(), &learned, &[]))
+}
+
 /// What a model is told of the catalogue: the activities that a target can name, each with a call or two.
 pub fn activities() -> Result<Vec<(String, Vec<String>)>> {
     let knowledge = knowledge(&Config::default())?;
@@ -214,9 +224,7 @@ fn run(sources: Sources, config: &Config, learned: &Learned, version_1: &[Rule])
             own.for_each(|own| (own.always_on, own.is_unbound) = (None, false));
         }
     }
-    if let Some(ceiling) = config.max_strength {
-        rules.iter_mut().for_each(|rule| lock::cap(rule, ceiling));
-    }
+    cap(&mut rules, &provenances, &sources.all, config);
     verify::keep_late_rules_loaded(&mut rules, &knowledge)?;
     let pins = rules.iter().filter(|rule| rule.pin).count();
     if pins > MOST_PINS {
@@ -228,7 +236,33 @@ fn run(sources: Sources, config: &Config, learned: &Learned, version_1: &[Rule])
     let loaded = sources.all.iter().filter(|source| source.loading != Loading::Never);
     lockfile.preamble.documents = loaded.map(|source| (source.name.clone(), source.loading)).collect();
     let (text, upgraded_config) = (lock::render(&lockfile), upgraded.map(|config| config.file().text.to_owned()));
-    Ok(Compilation { text, lockfile, sources: sources.all, provenances, outcomes, warnings, upgraded_config })
+    Ok(Compilation {
+        text,
+        lockfile,
+        sources: sources.all,
+        provenances,
+        outcomes,
+        recommended,
+        warnings,
+        upgraded_config,
+    })
+}
+
+/// Nothing that an agent has written blocks, and the project may have a ceiling of its own.
+fn cap(rules: &mut [Rule], provenances: &[Provenance], sources: &[Source], config: &Config) {
+    let by_name = HashMap::<_, _>::from_iter(sources.iter().map(|source| (&source.name, source)));
+    for (rule, Provenance { file, line, .. }) in rules.iter_mut().zip(provenances) {
+        let source = by_name.get(file);
+        if source.is_some_and(|source| source.nature == Nature::Memory) {
+            lock::cap(rule, Strength::Inject, "an agent's memory only advises");
+        } else if source
+            .and_then(|source| Noted::on(source.document.lines.get(*line)?))
+            .is_some_and(|noted| noted.by_agent)
+        {
+            lock::cap(rule, Strength::RequireRead, UNCONFIRMED);
+        }
+        config.max_strength.into_iter().for_each(|ceiling| lock::cap(rule, ceiling, "capped by max_strength"));
+    }
 }
 
 /// Like a directive, a table of `nunchi.toml` keeps its passage from being asked about. Gives warnings.

@@ -3,6 +3,7 @@
 
 mod approaches;
 mod approval;
+mod audit;
 mod cases;
 mod circumstances;
 mod code;
@@ -32,6 +33,8 @@ mod limits;
 mod locked;
 mod lockfile;
 mod moments;
+mod notes;
+mod notify;
 mod obligations;
 mod overrides;
 mod packs;

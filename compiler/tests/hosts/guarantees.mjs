@@ -92,6 +92,17 @@ export function testGuarantees(host, play, { compactions = Object.keys(COMPACTIO
     assert.deepEqual(project.commits(), ["Add b"]);
   });
 
+  test("a note that the agent makes is known for an agent's, and denies once", async (t) => {
+    const project = initialised(t, host);
+    const [first, retry] = [shell("git gc"), shell("git gc")];
+
+    const run = await play(project, [shell("nunchi remember 'Never run `git gc`.'"), first, retry]);
+
+    assert.equal(project.json("remember").notes[0].by_agent, true);
+    assertDenied(run.outcome(first), "Never run `git gc`");
+    assertRan(run.outcome(retry));
+  });
+
   for (const kind of compactions) {
     const compaction = COMPACTIONS[kind];
     test(`the rule comes again after ${kind} compaction`, async (t) => {

@@ -18,6 +18,7 @@ use crate::fingerprint::Fingerprint;
 use crate::library::{Findings, Hit};
 use crate::log::{Decision, Note};
 use crate::mode::Mode;
+use crate::notify::Figures;
 use crate::state::{Conversation, Message, Preface, Session};
 
 pub struct Circumstances {
@@ -35,6 +36,8 @@ pub struct Circumstances {
 pub struct Outcome {
     pub reply: Reply,
     pub notes: Vec<Note>,
+    /// For the person's webhook.
+    pub figures: Option<Figures>,
 }
 
 struct Decider<'a> {

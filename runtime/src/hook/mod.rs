@@ -1,6 +1,7 @@
 //! `nunchi-hook`: one payload in, one reply or nothing out, and always exit code 0.
 
 mod run;
+mod webhook;
 
 use crate::event::{Event, Happening, Reply, Start};
 use crate::fingerprint::Fingerprint;

@@ -1,11 +1,13 @@
 //! One event's way from the files to its reply: findings, state, decision, log.
 
+use super::webhook;
 use crate::decision::{self, Circumstances, Outcome};
 use crate::event::{Event, Happening, Reply, Start};
 use crate::host::Host;
 use crate::library::{Findings, Library};
 use crate::log;
 use crate::mode::Mode;
+use crate::notify::Figures;
 use crate::places::{self, Places};
 use crate::state::{self, Session};
 use crate::store::{self, Snapshot, StateFile};
@@ -56,6 +58,9 @@ impl<'a> Run<'a> {
         if let (Err(error), Happening::Start(_)) = (self.log(&event, &findings, &outcome), &event.happening) {
             outcome.reply.notices.push(format!("cannot write the log ({error})."));
         }
+        if let Some(Err(error)) = outcome.figures.as_ref().map(webhook::hand_over) {
+            outcome.reply.notices.push(format!("cannot start nunchi to notify you ({error})."));
+        }
         if let (Happening::Start(Start::Fresh), Some(places)) = (&event.happening, self.places) {
             store::sweep(places, self.library.preferences().and_then(|preferences| preferences.log_retention_days));
         }
@@ -71,7 +76,30 @@ impl<'a> Run<'a> {
             tokens: delivers.then(|| self.host.context_tokens(event)).flatten(),
             remembers,
         };
-        decision::decide(event, findings, &circumstances, &mut state.session, &mut state.conversation)
+        let mut outcome =
+            decision::decide(event, findings, &circumstances, &mut state.session, &mut state.conversation);
+        // Without memory, the interval could not be kept.
+        if remembers && event.agent.is_empty() {
+            outcome.figures = self.figures_due(event, &outcome.reply, &mut state.session);
+        }
+        outcome
+    }
+
+    /// For the person's webhook. A turn that a reminder takes up again has not ended.
+    fn figures_due(&self, event: &Event, reply: &Reply, session: &mut Session) -> Option<Figures> {
+        let (notify, now) = (|| self.library.preferences()?.notify.as_ref(), self.now.as_second());
+        match event.happening {
+            Happening::Start(Start::Fresh | Start::Resumed) => session.began_at = notify().map(|_| now),
+            Happening::Stop { .. } if reply.context.is_empty() => {
+                let (notify, tokens) = (notify()?, self.host.context_tokens(event));
+                let minutes = notify.take_turn(session, now, tokens)?;
+                let project = places::main_checkout(places::root_of(&event.dir).unwrap_or(&event.dir));
+                let project = project.file_name().unwrap_or_default().to_string_lossy().into_owned();
+                return Some(Figures { project, host: self.host.name().into(), tokens, minutes });
+            }
+            _ => {}
+        }
+        None
     }
 
     fn decide_and_remember(&mut self, places: &Places, event: &mut Event, findings: &Findings) -> io::Result<Outcome> {

@@ -30,6 +30,10 @@ impl Adapter for Codex {
         "Codex"
     }
 
+    fn shell_variable(&self) -> &'static str {
+        "CODEX_THREAD_ID"
+    }
+
     fn home_folder(&self) -> &'static str {
         ".codex"
     }
@@ -115,6 +119,10 @@ impl Registration for Codex {
 
     fn events(&self) -> &'static [&'static str] {
         &["SessionStart", "SubagentStart", "UserPromptSubmit", "PreToolUse", "PostToolUse", "PostCompact", "Stop"]
+    }
+
+    fn server_files(&self, root: &Path, folder: &Path) -> Vec<PathBuf> {
+        vec![root.join(".codex").join(CONFIG), folder.join(CONFIG)]
     }
 
     fn handler(&self, program: Program) -> Value {

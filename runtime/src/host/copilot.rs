@@ -30,6 +30,10 @@ impl Adapter for Copilot {
         "Copilot CLI"
     }
 
+    fn shell_variable(&self) -> &'static str {
+        "COPILOT_CLI"
+    }
+
     fn home_folder(&self) -> &'static str {
         ".copilot"
     }
@@ -208,6 +212,10 @@ impl Registration for Copilot {
             "PreCompact",
             "Stop",
         ]
+    }
+
+    fn server_files(&self, root: &Path, folder: &Path) -> Vec<PathBuf> {
+        vec![root.join(".mcp.json"), folder.join("mcp-config.json")]
     }
 
     fn handler(&self, program: Program) -> Value {

@@ -26,6 +26,10 @@ impl Adapter for Cursor {
         "Cursor"
     }
 
+    fn shell_variable(&self) -> &'static str {
+        "CURSOR_AGENT"
+    }
+
     fn home_folder(&self) -> &'static str {
         ".cursor"
     }
@@ -157,6 +161,10 @@ impl Registration for Cursor {
 
     fn events(&self) -> &'static [&'static str] {
         &["sessionStart", "beforeSubmitPrompt", "preToolUse", "postToolUse", "postToolUseFailure", "preCompact", "stop"]
+    }
+
+    fn server_files(&self, root: &Path, folder: &Path) -> Vec<PathBuf> {
+        vec![root.join(".cursor/mcp.json"), folder.join("mcp.json")]
     }
 
     fn handler(&self, program: Program) -> Value {

@@ -27,6 +27,10 @@ impl Adapter for Gemini {
         "Gemini CLI"
     }
 
+    fn shell_variable(&self) -> &'static str {
+        "GEMINI_CLI"
+    }
+
     fn home_folder(&self) -> &'static str {
         ".gemini"
     }
@@ -157,6 +161,10 @@ impl Registration for Gemini {
 
     fn events(&self) -> &'static [&'static str] {
         &["SessionStart", "BeforeAgent", "BeforeTool", "AfterTool", "PreCompress", "AfterAgent"]
+    }
+
+    fn server_files(&self, root: &Path, folder: &Path) -> Vec<PathBuf> {
+        vec![root.join(self.files().shared), folder.join(self.files().user)]
     }
 
     fn handler(&self, program: Program) -> Value {

@@ -36,6 +36,9 @@ pub trait Adapter: Protocol + Registration + Documents + Sync {
 
     fn title(&self) -> &'static str;
 
+    /// A variable that it sets for the commands that the agent runs.
+    fn shell_variable(&self) -> &'static str;
+
     /// Where it keeps the person's own settings and documents, below their home.
     fn home_folder(&self) -> &'static str;
 

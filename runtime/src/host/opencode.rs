@@ -28,6 +28,10 @@ impl Adapter for OpenCode {
         "OpenCode"
     }
 
+    fn shell_variable(&self) -> &'static str {
+        "OPENCODE"
+    }
+
     fn home_folder(&self) -> &'static str {
         ".config/opencode"
     }
@@ -118,6 +122,10 @@ impl Registration for OpenCode {
 
     fn events(&self) -> &'static [&'static str] {
         &["every"]
+    }
+
+    fn server_files(&self, root: &Path, folder: &Path) -> Vec<PathBuf> {
+        vec![root.join("opencode.json"), folder.join("opencode.json")]
     }
 
     fn handler(&self, program: Program) -> Value {

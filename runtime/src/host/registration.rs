@@ -2,7 +2,7 @@
 
 use crate::{files, limits};
 use serde_json::Value;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 pub const HOOK: &str = "nunchi-hook";
 pub const TIMEOUT_SECONDS: u32 = 10;
@@ -92,6 +92,9 @@ pub trait Registration {
     fn switch(&self, _file: &Path, _settings: &Value) -> Option<Switch> {
         None
     }
+
+    /// The files, in JSON or TOML, in which the person may have set up MCP servers and plugins.
+    fn server_files(&self, root: &Path, user_folder: &Path) -> Vec<PathBuf>;
 
     /// The steps of which the host's own records show no sign. nunchi never takes them.
     fn steps_left(&self, _: &Trust) -> Vec<&'static str> {

@@ -3,7 +3,7 @@
 //! The lockfile cannot say: a hash of the documents in it would make every two branches conflict. So at the first start
 //! after a clone, a pull or a commit, the hook asks the compiler beside it.
 
-use super::process::output_within;
+use super::process::ask_compiler;
 use super::receipt::{self, content};
 use super::{Checkout, OpenLockfile, Owner};
 use crate::fingerprint::Fingerprint;
@@ -11,13 +11,10 @@ use crate::places::{CONFIG, LEARNED, LOCKFILE, Places};
 use crate::store;
 use std::collections::BTreeSet;
 use std::io::ErrorKind;
-use std::process::Command;
 use std::time::Duration;
 
 /// With this argument, `nunchi` prints what the person must hear, if anything.
 pub const QUESTION: &str = "answer-hook";
-/// Half of what the host allows the hook.
-const PATIENCE: Duration = Duration::from_secs(5);
 
 pub(super) fn notices(places: &Places, checkout: &Checkout) -> Vec<String> {
     // A flawed one has a notice already.
@@ -39,9 +36,7 @@ fn notice(places: &Places, lockfile: &OpenLockfile) -> Option<String> {
     if !store::is_due(places, &format!("checked-{now}"), Duration::MAX) {
         return None;
     }
-    let compiler =
-        std::env::current_exe().ok()?.with_file_name("nunchi").with_extension(std::env::consts::EXE_EXTENSION);
-    let answer = match output_within(Command::new(compiler).arg(QUESTION).current_dir(root), PATIENCE) {
+    let answer = match ask_compiler(QUESTION, root) {
         Ok(answer) => answer.lines().next()?.to_owned(),
         Err(error) if error.kind() == ErrorKind::TimedOut => {
             format!("there was no time to see whether {LOCKFILE} is up to date; run `nunchi compile --check`.")

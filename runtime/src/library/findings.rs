@@ -1,6 +1,6 @@
 //! All that the files have to say about one event.
 
-use super::{Briefing, Checkout, OpenLockfile, Owner};
+use super::{Briefing, Checkout, OpenLockfile};
 use crate::action::Action;
 use crate::document::Freshness;
 use crate::fingerprint::Fingerprint;
@@ -43,7 +43,7 @@ pub struct Findings {
 impl Findings {
     pub(super) fn consult(&mut self, checkout: &Checkout) {
         self.notices.extend_from_slice(&checkout.faults);
-        self.go_by(checkout.lockfiles.first().filter(|lockfile| lockfile.owner != Owner::User));
+        self.go_by(checkout.lockfiles.first().filter(|lockfile| !lockfile.owner.is_at_home()));
     }
 
     /// The first lockfile that is offered gives its root and its settings.

@@ -1,15 +1,20 @@
 //! From an event to its [`Findings`].
 
 use super::hits::Tense;
-use super::{Checkout, Findings, Library, Reach, completeness, guard, receipt, repeats};
+use super::{Checkout, Findings, Library, Reach, completeness, guard, notebooks, receipt, repeats};
 use crate::action::Action;
 use crate::event::{Body, Event, Happening, Outcome, Start};
 use crate::lockfile::{Extra, Kind};
 
 impl Library {
     pub fn gather(&mut self, event: &Event) -> Findings {
+        let starts = matches!(event.happening, Happening::Start(Start::Fresh | Start::Resumed));
+        let dir = self.began_in.as_deref().unwrap_or(&event.dir);
+        let notice = self.places.as_ref().filter(|_| starts).and_then(|places| notebooks::refresh(places, dir));
         let findings = self.gather_once(event);
-        if self.discard_if_damaged() { self.gather_once(event) } else { findings }
+        let mut findings = if self.discard_if_damaged() { self.gather_once(event) } else { findings };
+        findings.notices.extend(notice);
+        findings
     }
 
     fn gather_once(&mut self, event: &Event) -> Findings {

@@ -6,6 +6,7 @@ use crate::document::{DIRECTIVE, Document, Freshness};
 use crate::fingerprint::Fingerprint;
 use crate::host::settings_files;
 use crate::lockfile::{Kind, Rule, Strength};
+use crate::notebook::BY_AGENT;
 use crate::places::{CONFIG, LEARNED, LOCKFILE, Places};
 use crate::{files, limits};
 use std::ops::Range;
@@ -41,10 +42,16 @@ fn touches_controls(action: &Action, places: Option<&Places>) -> bool {
     let Some(file) = action.file.as_deref() else {
         let words: Vec<&str> = action.line.split(' ').collect();
         let learns = words.starts_with(&["nunchi", "learn"]) && !words.contains(&"--request");
-        return (learns || matches!(words[..], ["nunchi", "uninstall", ..] | ["nunchi", "mute", _, ..]))
+        let has = |option| action.form.as_ref().is_some_and(|form| form.has_option(option));
+        let decides_on_note = words.starts_with(&["nunchi", "remember"]) && (has("--confirm") || has("--remove"));
+        return (learns
+            || decides_on_note
+            || matches!(words[..], ["nunchi", "uninstall", ..] | ["nunchi", "mute", _, ..]))
             && !words.iter().any(|word| matches!(*word, "--help" | "-h"));
     };
-    let is_personal = |places: &Places| file == places.preferences || file.starts_with(&places.state);
+    let is_personal = |places: &Places| {
+        file == places.preferences || file.starts_with(&places.state) || file.starts_with(places.notes())
+    };
     action.changes_file()
         && ([LOCKFILE, CONFIG, LEARNED].iter().any(|name| file.ends_with(name))
             || places.is_some_and(is_personal)
@@ -73,7 +80,10 @@ fn holds_registration(folder: &Path) -> bool {
 }
 
 fn changes_directive(action: &Action, file: &Path) -> bool {
-    if has_directive(&action.text) || has_directive(&action.removed) {
+    if has_directive(&action.text)
+        || has_directive(&action.removed)
+        || action.removed.contains(&format!("{BY_AGENT} -->"))
+    {
         return true;
     }
     let held = content(file);

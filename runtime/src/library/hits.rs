@@ -160,6 +160,9 @@ impl Library {
         }
         let (mut runs, freshness) = lockfile.passage_at(at, &rule);
         if freshness != Freshness::Intact {
+            if lockfile.owner == Owner::Agent {
+                return None;
+            }
             strength = strength.min(Strength::RequireRead);
         }
         if !rule.skill.is_empty() && self.has_skill(home, &rule.skill) {

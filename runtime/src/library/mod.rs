@@ -14,6 +14,7 @@ mod hits;
 mod inspect;
 mod links;
 mod mutes;
+mod notebooks;
 mod open_lockfile;
 mod placement;
 mod process;
@@ -30,6 +31,7 @@ pub use disk::git_folder;
 pub use findings::{Findings, Hit, Mark, Presence, Reach};
 pub(crate) use guard::ID as GUARD_ID;
 pub use open_lockfile::{OpenLockfile, Owner};
+pub(crate) use process::compiler;
 
 use crate::action::Action;
 use crate::host::Host;

@@ -1,6 +1,6 @@
 //! The rules of a checkout that this person has muted, under the ids that they have now.
 
-use super::{Checkout, Library, OpenLockfile, Owner, repeats};
+use super::{Checkout, Library, OpenLockfile, repeats};
 use crate::fingerprint::Fingerprint;
 use crate::lockfile::{Rule, ids};
 use crate::{files, places};
@@ -33,7 +33,7 @@ impl Mutes {
     fn reaches(&self, lockfile: &OpenLockfile) -> bool {
         let home = &lockfile.placement.home;
         let is_nested = |other: &Path| self.roots.iter().any(|own| own.starts_with(other) || other.starts_with(own));
-        lockfile.owner == Owner::User || is_nested(home) || is_nested(&places::main_checkout(home))
+        lockfile.owner.is_at_home() || is_nested(home) || is_nested(&places::main_checkout(home))
     }
 }
 

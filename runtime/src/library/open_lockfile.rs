@@ -17,8 +17,17 @@ pub enum Owner {
     Repository,
     /// This person, in this checkout.
     Local,
-    /// This person, everywhere.
+    /// This person, from outside the checkout.
     User,
+    /// The agent, which changes these documents as it goes.
+    Agent,
+}
+
+impl Owner {
+    /// Whether its documents are named from the person's home.
+    pub(super) fn is_at_home(self) -> bool {
+        matches!(self, Self::User | Self::Agent)
+    }
 }
 
 /// Cheap to clone.
@@ -103,7 +112,7 @@ impl Documents {
     }
 
     fn path(&self, source: &str) -> PathBuf {
-        self.base.join(if self.owner == Owner::User { source.trim_start_matches("~/") } else { source })
+        self.base.join(if self.owner.is_at_home() { source.trim_start_matches("~/") } else { source })
     }
 
     fn status(&self, source: &str) -> Status {
@@ -115,7 +124,7 @@ impl Documents {
     fn read(&self, source: &str) -> Option<Rc<Document>> {
         let read = || {
             let path = match self.owner {
-                Owner::User => self.path(source),
+                Owner::User | Owner::Agent => self.path(source),
                 Owner::Local => personal_document(&self.base, source).ok()?,
                 Owner::Repository => files::inside(&self.base, source).ok()?,
             };

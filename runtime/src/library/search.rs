@@ -6,6 +6,7 @@ use super::{Checkout, Library, OpenLockfile, Owner, cache};
 use crate::files;
 use crate::host::Host;
 use crate::lockfile::Flaw;
+use crate::notebook::Notebook;
 use crate::places::{self, LOCKFILE, Root};
 use std::io::ErrorKind;
 use std::path::Path;
@@ -55,6 +56,9 @@ impl Library {
                 checkout.has_own_rules |= opened.exists() && root.starts_with(&placement.root);
                 checkout.add(opened, Placement { documents, ..placement.clone() });
             }
+            for notebook in [Notebook::Project, Notebook::Memory] {
+                checkout.add(self.open_notebook(notebook, &placement.home, roots), placement.clone());
+            }
             checkout.searched.push(placement.home.clone());
         }
         // The user's paths are those of the nearest checkout, and of the project if that is around it.
@@ -62,6 +66,7 @@ impl Library {
         let project = project.filter(|project| root.starts_with(project));
         for root in project.into_iter().chain([root]) {
             checkout.add(self.open_user(self.host), Placement::at(root));
+            checkout.add(self.open_notebook(Notebook::User, root, &[]), Placement::at(root));
         }
         checkout
     }
@@ -91,7 +96,10 @@ impl Library {
         let shared = roots.iter().map(|root| self.open_repository(root));
         let local = roots.iter().flat_map(|root| Host::all().map(move |host| self.open_local_of(host, root)));
         let user = Host::all().map(|host| self.open_user(host));
-        shared.chain(local).chain(user).filter_map(|opened| opened.lockfile).collect()
+        let known = roots.first().map(|root| places::roots_of(root)).unwrap_or_default();
+        let notes =
+            roots.iter().flat_map(|root| Notebook::ALL.map(|notebook| self.open_notebook(notebook, root, &known)));
+        shared.chain(local).chain(user).chain(notes).filter_map(|opened| opened.lockfile).collect()
     }
 
     fn open_repository(&self, root: &Path) -> Opened {
@@ -122,6 +130,22 @@ impl Library {
 
     fn open_user(&self, host: Host) -> Opened {
         let open = |places: &places::Places| self.open(Owner::User, &places.user_lockfile(host), &places.home);
+        self.places.as_ref().map(open).unwrap_or_default()
+    }
+
+    fn open_notebook(&self, notebook: Notebook, root: &Path, roots: &[Root]) -> Opened {
+        let owner = match notebook {
+            Notebook::Memory if self.host != Host::CLAUDE => return Opened::default(),
+            Notebook::Memory => Owner::Agent,
+            Notebook::Project | Notebook::User => Owner::User,
+        };
+        let git = roots
+            .iter()
+            .chain(&self.start.roots)
+            .find(|known| known.path == root)
+            .and_then(|known| known.repository.as_deref());
+        let main = git.filter(|git| git.ends_with(".git")).and_then(Path::parent).unwrap_or(root);
+        let open = |places: &places::Places| self.open(owner, &notebook.lockfile(places, main), &places.home);
         self.places.as_ref().map(open).unwrap_or_default()
     }
 

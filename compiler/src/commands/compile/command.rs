@@ -11,6 +11,7 @@ use crate::saving::write_atomically;
 use crate::setup::slimming::rule_files;
 use crate::terminal::{self, count};
 use anyhow::{Context, Result, bail};
+use indexmap::IndexMap;
 use nunchi_runtime::files;
 use nunchi_runtime::library::receipt;
 use nunchi_runtime::lockfile::{self, Flaw, Lockfile, Origin, VERSION};
@@ -53,10 +54,16 @@ pub(crate) fn write_and_summarise(project: &Project) -> Result<Compilation> {
     if !is_empty(&compilation) {
         summary::print(&compilation);
     }
+    // Several hosts may load the same documents.
+    let mut alike: IndexMap<&str, (&Compilation, Vec<&str>)> = IndexMap::new();
     for (Private { host, .. }, private) in compiled(&personal).filter(|(_, private)| !private.sources.is_empty()) {
+        let title = host.map_or("every host", |host| host.title());
+        alike.entry(&private.text).or_insert((private, Vec::new())).1.push(title);
+    }
+    for (private, hosts) in alike.into_values() {
         let (rules, sources) = (count(private.lockfile.rules.len(), "rule"), summary::documents(private));
-        let host = host.title();
-        terminal::say(format_args!("\nFor you alone, outside the checkout: {rules} from {sources}, under {host}."));
+        let hosts = hosts.join(", ");
+        terminal::say(format_args!("\nFor you alone, outside the checkout: {rules} from {sources}, under {hosts}."));
         summary::print_blocks(private);
         summary::print_unlearned(private, "nunchi learn --personal");
     }
@@ -83,16 +90,7 @@ pub(crate) fn write(project: &Project) -> Result<(Compilation, Vec<Private>)> {
     if !is_empty(&compilation) && existing(project)?.is_none_or(|old| old != compilation.text) {
         write_atomically(&project.root.join(LOCKFILE), compilation.text.as_bytes())?;
     }
-    for Private { path, compilation: private, .. } in &personal {
-        match private {
-            Some(private) => files::replace_private(path, private.text.as_bytes())
-                .with_context(|| format!("cannot write {}", path.display()))?,
-            None if path.exists() => {
-                std::fs::remove_file(path).with_context(|| format!("cannot remove {}", path.display()))?
-            }
-            None => {}
-        }
-    }
+    store(&personal)?;
     mute::tie_to_passages(project);
     rule_files::refresh(project, &compilation)?;
     export::personal::refresh(project).unwrap_or_else(|error| terminal::warn(format_args!("{error:#}")));
@@ -105,6 +103,22 @@ pub(crate) fn write(project: &Project) -> Result<(Compilation, Vec<Private>)> {
     let all = std::iter::once(&compilation).chain(compiled(&personal).map(|(_, private)| private));
     all.flat_map(|each| &each.warnings).for_each(terminal::warn);
     Ok((compilation, personal))
+}
+
+/// A file that would not change is left alone, since the hook takes a new one for a sign of change.
+pub(crate) fn store(personal: &[Private]) -> Result<()> {
+    for Private { path, compilation: private, .. } in personal {
+        match private {
+            Some(private) if files::read_lockfile(path).is_ok_and(|old| old == private.text) => {}
+            Some(private) => files::replace_private(path, private.text.as_bytes())
+                .with_context(|| format!("cannot write {}", path.display()))?,
+            None if path.exists() => {
+                std::fs::remove_file(path).with_context(|| format!("cannot remove {}", path.display()))?
+            }
+            None => {}
+        }
+    }
+    Ok(())
 }
 
 /// Of the old rules, those that a warning can be about: the learned ones, or all of an earlier format.

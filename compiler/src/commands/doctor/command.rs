@@ -9,7 +9,7 @@ use anyhow::Result;
 use nunchi_runtime::host::Host;
 use serde_json::json;
 
-/// Check the set-up end to end, and say how to fix what is wrong
+/// Check the set-up, audit the notes and documents, and say how to fix what is wrong
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:

@@ -5,8 +5,10 @@ mod documents;
 mod personal;
 mod registration;
 mod round_trip;
+mod services;
 
 use super::mute;
+use crate::audit;
 use crate::pipeline::{self, Compilation};
 use crate::project::Project;
 use crate::setup;
@@ -63,7 +65,8 @@ pub fn run(project: &Project, only: Option<Host>) -> Vec<Check> {
     checks.extend(preferences(project));
     checks.extend(mode());
     let hosts = only.map_or_else(|| hosts_in_use(project), |host| vec![host]);
-    checks.extend(compilation.iter().flat_map(|shared| personal::check(governing, shared, &hosts)));
+    let private = compilation.as_ref().ok().map(|shared| pipeline::compile_personal(governing, shared));
+    checks.extend(private.iter().flat_map(|private| personal::check(private, &hosts)));
     for &host in &hosts {
         let trip = binary.iter().map(|binary| round_trip::check(host, binary));
         let own = registration::check(project, host, binary.as_deref().ok()).into_iter().chain(trip);
@@ -74,6 +77,13 @@ pub fn run(project: &Project, only: Option<Host>) -> Vec<Check> {
         checks.extend(documents::slimmed_for_claude(governing, compilation.as_ref().ok()));
     }
     checks.extend(documents::slimmed_for_codex(governing).filter(|_| hosts.contains(&Host::CODEX)));
+    checks.extend(services::webhook(project));
+    checks.extend(services::memory_servers(governing, &hosts));
+    if let Ok(shared) = &compilation {
+        let private = private.and_then(Result::ok).unwrap_or_default();
+        let findings = audit::run(governing, shared, &private).into_iter();
+        checks.extend(findings.map(|finding| note(finding.kind, finding.detail, finding.fix)));
+    }
     checks
 }
 

@@ -2,18 +2,20 @@
 
 use super::{Check, note, ok};
 use crate::commands::compile::summary;
-use crate::pipeline::{self, Compilation, Private};
-use crate::project::Project;
+use crate::pipeline::Private;
 use crate::terminal::count;
+use anyhow::Result;
 use nunchi_runtime::host::Host;
 use nunchi_runtime::{files, limits};
 
 const NAME: &str = "personal";
 const FIX: &str = "run `nunchi compile`";
 
-pub fn check(project: &Project, shared: &Compilation, hosts: &[Host]) -> Vec<Check> {
-    match pipeline::compile_personal(project, shared) {
-        Ok(all) => all.iter().filter(|private| hosts.contains(&private.host)).filter_map(check_one).collect(),
+pub fn check(personal: &Result<Vec<Private>>, hosts: &[Host]) -> Vec<Check> {
+    match personal {
+        Ok(all) => {
+            all.iter().filter(|own| own.host.is_none_or(|host| hosts.contains(&host))).filter_map(check_one).collect()
+        }
         Err(error) => vec![note(NAME, error, format!("see to that, then {FIX}"))],
     }
 }
@@ -29,5 +31,5 @@ fn check_one(private: &Private) -> Option<Check> {
         }
         (Some(now), _) => note(NAME, format!("the rules from {} are out of date", summary::documents(now)), FIX),
     };
-    Some(Check { host: Some(private.host), ..check })
+    Some(Check { host: private.host, ..check })
 }

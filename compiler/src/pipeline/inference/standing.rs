@@ -2,7 +2,7 @@
 
 use crate::knowledge::{Limits, Meaning::*, Topic};
 use crate::pipeline::passages::{Form, is_shell};
-use crate::pipeline::sources::Source;
+use crate::pipeline::sources::{Nature, Source};
 use crate::pipeline::statements::{Clause, Statements, Subject};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -54,7 +54,12 @@ fn by_its_words(said: &Statements, source: &Source, limits: &Limits) -> Standing
         Standing::None
     } else if said.clauses().any(instructs) || has(&[Prohibition, Discouragement]) || led_by_rule {
         Standing::Firm
-    } else if said.section_is() == Some(Rules) || has_mood || is_about_message || source.name.contains("/rules/") {
+    } else if said.section_is() == Some(Rules)
+        || has_mood
+        || is_about_message
+        || source.name.contains("/rules/")
+        || source.nature == Nature::Notes
+    {
         Standing::Implied
     } else {
         Standing::None

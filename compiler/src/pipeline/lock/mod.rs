@@ -27,11 +27,11 @@ pub fn lockfile(rules: Vec<Rule>, knowledge: &Knowledge) -> Lockfile {
     Lockfile { preamble: Preamble { version: lockfile::VERSION, activities, patterns, ..Preamble::default() }, rules }
 }
 
-/// `max_strength`. A rule must not get past it by escalating either.
-pub fn cap(rule: &mut Rule, ceiling: Strength) {
+/// A rule must not get past the ceiling by escalating either.
+pub fn cap(rule: &mut Rule, ceiling: Strength, cause: &str) {
     if rule.strength > ceiling {
         rule.strength = ceiling;
-        rule.why += if rule.why.is_empty() { "capped by max_strength" } else { "; capped by max_strength" };
+        rule.why.extend([if rule.why.is_empty() { "" } else { "; " }, cause]);
     }
     rule.escalate &= ceiling == Strength::Block;
 }

@@ -118,7 +118,7 @@ fn walk(folder: &Path, despite_git: Override) -> Vec<String> {
 }
 
 /// Whether a teammate's checkout may lack the file. Only the repository's own `.gitignore` files count.
-pub(super) fn is_personal(root: &Path, name: &str) -> bool {
+pub fn is_personal(root: &Path, name: &str) -> bool {
     let path = root.join(name);
     let folders = path.ancestors().skip(1).take_while(|folder| folder.starts_with(root));
     let mut verdicts = folders.filter_map(|folder| {

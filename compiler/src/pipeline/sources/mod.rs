@@ -3,10 +3,11 @@
 mod discovery;
 mod front_matter;
 mod imports;
+pub mod notebooks;
 mod parents;
 pub mod personal;
 
-pub use discovery::Selection;
+pub use discovery::{Selection, is_personal};
 pub use front_matter::FrontMatter;
 pub use imports::Import;
 pub use nunchi_runtime::lockfile::Loading;
@@ -34,6 +35,17 @@ pub struct Source {
     /// The heading and the line that import it, which may say what it is about.
     pub introduction: String,
     pub imports: Vec<Import>,
+    pub nature: Nature,
+}
+
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Nature {
+    #[default]
+    Document,
+    /// No host loads them, so one without a trigger is given at every start.
+    Notes,
+    /// What an agent wrote for itself. It only advises.
+    Memory,
 }
 
 /// A document to be read.
@@ -77,9 +89,9 @@ impl Source {
     pub fn new(name: &str, text: String) -> Self {
         let document = Document::new(&text);
         let (name, front_matter) = (name.to_owned(), FrontMatter::of(&document));
-        let (under, imported_by, introduction, imports) = Default::default();
+        let (under, imported_by, introduction, imports, nature) = Default::default();
         let loading = Loading::Never;
-        Self { name, text, document, front_matter, under, loading, imported_by, introduction, imports }
+        Self { name, text, document, front_matter, under, loading, imported_by, introduction, imports, nature }
     }
 
     pub fn file(&self) -> File<'_> {

@@ -1,13 +1,14 @@
 //! The documents that only one person has. Each host's compile to lockfiles of its own, outside the checkout.
 
-use super::{Audience, Entry, Loading, Selection, Source, Sources, discovery, imports, parents, read};
+use super::{Audience, Entry, Loading, Selection, Source, Sources, discovery, imports, notebooks, parents, read};
 use crate::project::Project;
 use crate::setup::settings::Settings;
 use crate::setup::slimming::own_excludes;
 use anyhow::Result;
 use ignore::overrides::OverrideBuilder;
-use nunchi_runtime::files;
 use nunchi_runtime::host::{Host, claude};
+use nunchi_runtime::notebook::Notebook;
+use nunchi_runtime::{files, places};
 use std::path::{Path, PathBuf};
 
 /// What a host may load from a checkout although git ignores it.
@@ -17,7 +18,8 @@ const LOCAL: &str = "CLAUDE.local.md";
 
 /// One private lockfile.
 pub struct Private<T> {
-    pub host: Host,
+    /// The one under which it binds. Notes bind under all.
+    pub host: Option<Host>,
     pub audience: Audience,
     pub path: PathBuf,
     /// None where there is no such document.
@@ -42,10 +44,38 @@ pub fn compile<T>(project: &Project, shared: &[Source], run: impl Fn(Sources) ->
                 drop_excluded(project, &mut sources);
             }
             let is_empty = sources.all.is_empty() && sources.warnings.is_empty();
-            all.push(Private { host, audience, path, compilation: (!is_empty).then(|| run(sources)).transpose()? });
+            all.push(Private {
+                host: Some(host),
+                audience,
+                path,
+                compilation: (!is_empty).then(|| run(sources)).transpose()?,
+            });
         }
     }
+    all.extend(of_notebooks(project, run)?);
     Ok(all)
+}
+
+pub fn of_notebooks<T>(project: &Project, run: impl Fn(Sources) -> Result<T>) -> Result<Vec<Private<T>>> {
+    let Project { root, places, .. } = project;
+    let compile = |notebook| {
+        let sources = notebooks::of(notebook, places, root)?;
+        (!sources.all.is_empty()).then(|| run(sources)).transpose()
+    };
+    let private = |notebook: Notebook| {
+        let (host, compilation) = match (notebook, compile(notebook)) {
+            // Whatever an agent has written there, it must not keep the person's own documents from compiling.
+            (Notebook::Memory, Err(error)) => {
+                let warnings = vec![format!("Claude Code's memory is left out: {error:#}")];
+                (Some(Host::CLAUDE), Some(run(Sources { warnings, ..Sources::default() })?))
+            }
+            (Notebook::Memory, compiled) => (Some(Host::CLAUDE), compiled?),
+            (_, compiled) => (None, compiled?),
+        };
+        let audience = if notebook == Notebook::User { Audience::User } else { Audience::Local };
+        Ok(Private { host, audience, path: notebook.lockfile(places, &places::main_checkout(root)), compilation })
+    };
+    Notebook::ALL.into_iter().map(private).collect()
 }
 
 /// Those that the person has told Claude Code not to load, and what they import.

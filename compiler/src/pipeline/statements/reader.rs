@@ -3,7 +3,7 @@
 use super::tokens::{self, Token, What};
 use super::{Clause, Label, Sample, Sentence, approval, sentences};
 use crate::knowledge::{Class, Knowledge, Meaning, Meaning::*, Topic, Word, lower};
-use crate::pipeline::sources::Source;
+use crate::pipeline::sources::{Nature, Source};
 use std::cell::RefCell;
 use std::collections::HashMap;
 use std::rc::Rc;
@@ -140,7 +140,10 @@ impl<'k> Reader<'k> {
     /// A file's name counts first, then its title, then the words that import it. CLAUDE.md and its like are about everything.
     pub(super) fn document_topics(&self, source: &Source) -> Vec<&'k Topic> {
         let stem = source.name.rsplit('/').next().and_then(|file| file.split('.').next()).unwrap_or_default();
-        if matches!(stem, "CLAUDE" | "AGENTS" | "GEMINI" | "README" | "CONTRIBUTING" | "copilot-instructions" | "") {
+        // A file of notes is named after its project.
+        if source.nature == Nature::Notes
+            || matches!(stem, "CLAUDE" | "AGENTS" | "GEMINI" | "README" | "CONTRIBUTING" | "copilot-instructions" | "")
+        {
             return Vec::new();
         }
         let title = source.document.headings.first().filter(|heading| heading.path.is_empty());

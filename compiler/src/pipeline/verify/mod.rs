@@ -8,7 +8,7 @@ mod way_back;
 
 pub use conflicts::{Recommendation, against_honest_calls};
 pub use dead::dead_trigger;
-pub use probe::{Probe, example_actions};
+pub use probe::{Probe, caught_by, example_actions};
 pub use way_back::keep_late_rules_loaded;
 
 use super::binding::{Binding, Calls, Doubt, Reason, Target};

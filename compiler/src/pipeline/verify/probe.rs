@@ -72,6 +72,14 @@ impl Part {
     }
 }
 
+/// The rules whose exact triggers a command fires.
+pub fn caught_by(rulebook: &Rulebook, command: &str, under: &str) -> Vec<Rule> {
+    let of_action = |action: Action| rulebook.matches(&action, &action.path_from(Path::new(ROOT)));
+    let matches = command_actions(command, under).into_iter().flat_map(of_action);
+    let exact = matches.filter(|found| found.effect == Effect::Fires && found.weight == 0).map(|found| found.rule);
+    BTreeSet::from_iter(exact).into_iter().filter_map(|at| rulebook.rule(at)).collect()
+}
+
 /// A command as if it were run in a folder of the repository.
 pub(super) fn command_actions(command: &str, under: &str) -> Vec<Action> {
     shell::actions(command, &files::resolve(Path::new(ROOT), under), &shell::Surroundings::UNKNOWN).unwrap_or_default()

@@ -164,7 +164,7 @@ fn slimming_settings(root: &Path) -> Value {
 }
 
 /// Most settings hold nothing of interest, and are not worth parsing.
-fn settings_with(key: &str, path: &Path) -> Value {
+pub(super) fn settings_with(key: &str, path: &Path) -> Value {
     let text = files::read_text(path, limits::DOCUMENT_BYTES).ok().filter(|text| text.contains(key));
     text.and_then(|text| serde_json::from_str(&text).ok()).unwrap_or_default()
 }

@@ -1,8 +1,10 @@
 //! Claude Code.
 
 mod documents;
+mod memory;
 
 pub use documents::{OWN_RULES, POINTER, REMAINDER, exclusion, is_excluded_by, own_exclusions, slimmed};
+pub use memory::{MEMORY_INDEX, memory_files};
 
 use super::payload::{self, Payload, text};
 use super::registration::{Files, Program, Switch, TIMEOUT_SECONDS};
@@ -34,6 +36,10 @@ impl Adapter for Claude {
 
     fn title(&self) -> &'static str {
         "Claude Code"
+    }
+
+    fn shell_variable(&self) -> &'static str {
+        "CLAUDECODE"
     }
 
     fn home_folder(&self) -> &'static str {
@@ -208,6 +214,17 @@ impl Registration for Claude {
             "PostToolUseFailure" => Some(&["Bash", "PowerShell", "Monitor"]),
             _ => None,
         }
+    }
+
+    fn server_files(&self, root: &Path, folder: &Path) -> Vec<PathBuf> {
+        vec![
+            root.join(".mcp.json"),
+            root.join(LOCAL_SETTINGS),
+            root.join(SHARED_SETTINGS),
+            folder.join("settings.json"),
+            folder.join(".claude.json"),
+            folder.with_file_name(".claude.json"),
+        ]
     }
 
     fn handler(&self, program: Program) -> Value {

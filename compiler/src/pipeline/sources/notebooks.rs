@@ -1,0 +1,65 @@
+//! Notes and memory as documents, and the comment that says when a note was made and by whom.
+
+use super::{Audience, Entry, Loading, Nature, Selection, Sources, read};
+use anyhow::{Result, bail};
+use jiff::civil::Date;
+use nunchi_runtime::document::Line;
+use nunchi_runtime::files;
+use nunchi_runtime::host::claude;
+use nunchi_runtime::notebook::{BY_AGENT, Notebook};
+use nunchi_runtime::places::Places;
+use std::fmt;
+use std::path::Path;
+
+const VERSION: u32 = 1;
+const TITLE: &str = "Notes for nunchi, version ";
+
+/// What a new file of notes begins with.
+pub fn opening() -> String {
+    format!("<!-- {TITLE}{VERSION} -->\n\n# Notes\n")
+}
+
+#[derive(Clone, Copy)]
+pub struct Noted {
+    pub date: Date,
+    pub by_agent: bool,
+}
+
+impl Noted {
+    pub fn on(line: &Line) -> Option<Self> {
+        line.comments.iter().find_map(|comment| {
+            let date = comment.strip_prefix("noted ")?.split(' ').next()?.parse().ok()?;
+            Some(Self { date, by_agent: comment.ends_with(BY_AGENT) })
+        })
+    }
+}
+
+impl fmt::Display for Noted {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let by = if self.by_agent { &format!(" {BY_AGENT}") } else { "" };
+        write!(f, "<!-- noted {}{by} -->", self.date)
+    }
+}
+
+pub fn of(notebook: Notebook, places: &Places, root: &Path) -> Result<Sources> {
+    let entry = |path: &Path| {
+        let loading = if path.ends_with(claude::MEMORY_INDEX) { Loading::AtStart } else { Loading::Never };
+        Entry { name: files::slashes(path), under: String::new(), loading, hops: 0 }
+    };
+    let entries = Vec::from_iter(notebook.documents(places, root).iter().map(|path| entry(path)));
+    if entries.is_empty() {
+        return Ok(Sources::default());
+    }
+    let mut sources = read(&places.home, entries, Audience::User, &Selection::default())?;
+    for source in &mut sources.all {
+        source.nature = if notebook == Notebook::Memory { Nature::Memory } else { Nature::Notes };
+        let comments = source.document.lines.iter().flat_map(|line| &line.comments);
+        if comments
+            .filter_map(|comment| comment.strip_prefix(TITLE)?.parse().ok())
+            .any(|version: u32| version > VERSION)
+        {
+            bail!("{} is from a newer nunchi; upgrade", source.name);
+        }
+    }
+    Ok(sources)
+}
