@@ -50,6 +50,7 @@ mod slim;
 mod sources;
 mod stored;
 mod transcript;
+mod tutorial;
 mod upgrade;
 mod verifier;
 mod whole_bans;
