@@ -1,4 +1,4 @@
-//! How much input nunchi takes. `docs/hook.md` lists these for users.
+//! How much input nunchi takes. `docs/hook.md` lists the main ones for users.
 
 const MIB: u64 = 1 << 20;
 

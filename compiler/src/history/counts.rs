@@ -1,4 +1,4 @@
-//! What log lines add up to. `docs/report.md` defines each count.
+//! What log lines add up to. `docs/json.md` defines each count.
 
 use super::log::Line;
 use nunchi_runtime::lockfile::Strength;

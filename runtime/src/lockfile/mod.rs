@@ -1,4 +1,4 @@
-//! What `nunchi.lock` holds. `docs/lockfile.md` describes every key.
+//! What `nunchi.lock` holds. `docs/lockfile.md` describes the format.
 
 pub mod ids;
 mod read;
