@@ -53,6 +53,7 @@ mod slim;
 mod sources;
 mod stored;
 mod transcript;
+mod tutorial;
 mod upgrade;
 mod verifier;
 mod whole_bans;
