@@ -27,9 +27,7 @@ pub(super) fn names(project: &Project, passages: &[Passage]) -> (Vec<Finding>, O
         for event in Parser::new(&prose) {
             match event {
                 Event::Code(span) => code.push(span.into_string()),
-                Event::Start(Tag::Link { dest_url, .. }) if is_web(&dest_url) => {
-                    drop(links.insert(dest_url.into_string()))
-                }
+                Event::Start(Tag::Link { dest_url, .. }) if is_web(&dest_url) => links.extend([dest_url.into_string()]),
                 Event::Start(Tag::Link { dest_url, .. }) if !dest_url.contains([':', '%']) => {
                     let file = dest_url.split(['#', '?']).next().unwrap_or_default().trim_start_matches('/');
                     gone.extend(

@@ -12,9 +12,9 @@ fn registered(files: &[(&str, &str)]) -> Repo {
 
 /// They are no problems, and finding them changes nothing.
 fn found(repo: &Repo, kind: &str) -> Vec<String> {
-    let before = [tree(&repo.root), tree(&repo.home.join(".config"))];
+    let before = [tree(&repo.root), tree(&repo.home)];
     let report = repo.nunchi(&["doctor", "--json"]).exits(0).json();
-    assert_eq!([tree(&repo.root), tree(&repo.home.join(".config"))], before);
+    assert_eq!([tree(&repo.root), tree(&repo.home)], before);
     let checks = report["checks"].as_array().unwrap().iter().filter(|check| check["name"] == kind);
     checks.map(|check| check["detail"].as_str().unwrap().to_owned()).collect()
 }
