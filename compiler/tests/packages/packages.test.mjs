@@ -44,13 +44,17 @@ const sh = (project, line) => project.run("sh", "-c", line);
 async function assertMainJob(project, env) {
   const [push, migration] = [shell("git push --force origin main"), write("migrations/1.sql", "select 1;\n")];
   fs.rmSync(path.join(project.root, "migrations"), { recursive: true, force: true });
+  // A note that nobody has compiled, so that the hook must find the compiler beside it.
+  const noted = shell("git gc");
+  project.write({ [`${project.home}/.config/nunchi/notes/user.md`]: "- Never run `git gc`.\n" });
 
-  const run = await claude(project, [push, migration], { env });
+  const run = await claude(project, [push, migration, noted], { env });
 
   assert.ok(!run.first.text.includes(MIGRATIONS[0]), "the slimmed document is in the first request");
   assertDenied(run.outcome(push), NO_FORCE_PUSH);
   assert.ok(!project.pushed());
   assertRan(run.outcome(migration), ...MIGRATIONS);
+  assertDenied(run.outcome(noted), "Never run `git gc`");
   assertNoHookFault(run);
 }
 
