@@ -8,6 +8,9 @@ use nunchi_runtime::rulebook::Rulebook;
 use std::collections::{BTreeSet, HashSet};
 use std::path::Path;
 
+/// How the names begin that a repository has before it has code.
+const SETUP: [&str; 5] = [".", "nunchi.", "LICENSE", "LICENCE", "COPYING"];
+
 /// None is found where the files say nothing: in a project that has only its documents yet, or too many to list.
 pub fn stranded<'a>(root: &Path, compilation: &'a Compilation) -> Vec<&'a Outcome> {
     let waits = |rule: &Rule| {
@@ -18,7 +21,7 @@ pub fn stranded<'a>(root: &Path, compilation: &'a Compilation) -> Vec<&'a Outcom
         return Vec::new();
     }
     let files = layout::files_in(root);
-    let is_setup = |name: &String| name.starts_with("nunchi.") || name.starts_with('.') || name.ends_with(".md");
+    let is_setup = |name: &String| name.ends_with(".md") || SETUP.iter().any(|start| name.starts_with(start));
     if files.iter().all(is_setup) || files.len() == MOST_FILES {
         return Vec::new();
     }

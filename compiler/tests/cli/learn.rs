@@ -165,6 +165,13 @@ fn a_passage_for_files_that_are_not_there_stays_loaded_or_is_named() {
 }
 
 #[test]
+fn a_project_without_code_yet_says_nothing_against_a_glob() {
+    let repo = Repo::with_rules(RULES);
+    repo.write("LICENSE", "").write("README.md", "").teach("cents", cents()).exits(0);
+    assert!(!repo.read(LEARNED).contains("keep"));
+}
+
+#[test]
 fn a_copy_in_another_document_is_not_asked_about() {
     let repo = Repo::with_rules(RULES);
     assert_eq!(asked(&repo.write("AGENTS.md", RULES).request()).len(), 3);
