@@ -30,7 +30,7 @@ pub fn send(places: &Places, figures: &Figures) -> Result<()> {
 pub fn check(notify: &Notify) -> Result<()> {
     ensure!(
         ["https://", "http://"].iter().any(|scheme| notify.url.starts_with(scheme)),
-        "`url` under [notify] is no web address"
+        "`url` under [notify] must begin with https:// or http://"
     );
     ensure!(notify.format != Format::Telegram || notify.chat_id.is_some(), "Telegram needs a `chat_id` under [notify]");
     let has_threshold = notify.after_tokens.is_some() || notify.after_minutes.is_some();
@@ -38,12 +38,17 @@ pub fn check(notify: &Notify) -> Result<()> {
     Ok(())
 }
 
+/// Figures without a host are those of a trial.
 fn body(notify: &Notify, figures: &Figures) -> Value {
     let Figures { project, host, tokens, minutes } = figures;
-    let title = Host::named(host).map_or("The agent", |host| host.title());
     let size = tokens.map(|tokens| format!(", with {} in its context", count(tokens, "token"))).unwrap_or_default();
-    let text =
-        |project: &str| format!("nunchi: {title} ended a turn in {project}, after {}{size}.", count(minutes, "minute"));
+    let age = count(minutes, "minute");
+    let host_named = Host::named(host);
+    let text = |project: &str| match host_named {
+        Some(host) => format!("nunchi: {} ended a turn in {project}, after {age}{size}.", host.title()),
+        None => format!("nunchi: a trial message from {project}."),
+    };
+    let event = if host_named.is_some() { "turn-ended" } else { "trial" };
     // A folder's name must not become markup, or a mention of everyone.
     match notify.format {
         Format::Slack => {
@@ -56,7 +61,7 @@ fn body(notify: &Notify, figures: &Figures) -> Value {
         }
         Format::Telegram => json!({ "chat_id": notify.chat_id, "text": text(project) }),
         Format::Json => json!({
-            "version": VERSION, "event": "turn-ended", "project": project, "host": host, "tokens": tokens,
+            "version": VERSION, "event": event, "project": project, "host": host, "tokens": tokens,
             "minutes": minutes, "text": text(project),
         }),
     }

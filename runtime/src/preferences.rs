@@ -33,7 +33,10 @@ impl Preferences {
     pub fn load(places: &Places) -> Result<Self, String> {
         let fault = |cause: &str| format!("cannot use {}: {cause}", places.preferences.display());
         let preferences: Self = match files::read_text(&places.preferences, limits::DOCUMENT_BYTES) {
-            Ok(text) => toml::from_str(&text).map_err(|error| fault(error.message()))?,
+            Ok(text) => toml::from_str(&text).map_err(|error| {
+                let before = error.span().and_then(|span| text.get(..span.start)).unwrap_or_default();
+                fault(&format!("{} (line {})", error.message(), before.matches('\n').count() + 1))
+            })?,
             Err(error) if matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) => {
                 Self::default()
             }

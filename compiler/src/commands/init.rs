@@ -141,7 +141,10 @@ fn advise(project: &Project, settings: &Settings, audience: Audience) {
         Audience::Team => {
             say(plain(format!("Commit it with nunchi.lock. Teammates without nunchi will not notice {name}.")))
         }
-        Audience::Person => say("Commit nunchi.lock. The registration is yours alone, and stays out of git."),
+        Audience::Person => {
+            let commit = if project.root.join(places::LOCKFILE).exists() { "Commit nunchi.lock. " } else { "" };
+            say(format_args!("{commit}The registration is yours alone, and stays out of git."))
+        }
     }
     let wider = match (scope, host.files().local) {
         (Scope::Shared, Some(_)) => Some("Plain `nunchi init`"),

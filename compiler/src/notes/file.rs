@@ -59,7 +59,7 @@ pub fn without(text: &str, lines: Range<usize>) -> String {
 
 pub fn confirmed(text: &str, at: usize) -> String {
     let confirm = |(own, line): (usize, &str)| {
-        if own == at { line.replace(&format!(" {BY_AGENT} -->"), " -->") } else { line.into() }
+        if own == at { line.replace('\u{a0}', " ").replace(&format!(" {BY_AGENT} -->"), " -->") } else { line.into() }
     };
     text.split_inclusive('\n').enumerate().map(confirm).collect()
 }

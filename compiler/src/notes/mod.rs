@@ -1,6 +1,7 @@
 //! The notes that bear on a project, each with what it was bound to.
 
 pub mod file;
+pub mod moved;
 
 use crate::pipeline::sources::notebooks::Noted;
 use crate::pipeline::sources::{Audience, Nature};

@@ -7,6 +7,7 @@ use super::corrections::{self, Correction, legacy};
 use super::learned::{self, Context, Key, Learned, Learning, Progress};
 use super::lock::ids;
 use super::passages::{self, Form, Passage};
+use super::sources::notebooks::Noted;
 use super::sources::{Nature, Source};
 use super::statements::{self, Statements};
 use super::verify::{self, Recommendation};
@@ -123,7 +124,9 @@ impl<'k> Documents<'k> {
         let inference::Inferred { mut binding, recommended, is_demand, checks } =
             inference::infer(said, &document.text(lines.clone()), source, knowledge);
         self.checks.extend(checks);
-        for command in recommended {
+        // Or an agent could lift a block by noting the banned command.
+        let is_agents = document.lines.get(lines.start).and_then(Noted::on).is_some_and(|noted| noted.by_agent);
+        for command in recommended.into_iter().filter(|_| !is_agents) {
             let (source, under) = (source.name.clone(), source.under.clone());
             self.recommended.push(Recommendation { command, source, line: lines.start, under });
         }
@@ -260,7 +263,8 @@ fn suit_to(nature: Nature, form: Form, binding: &mut Binding) {
         Nature::Document => {}
         Nature::Notes => {
             let is_meant = binding.always_on != AlwaysOn::SwitchedOff && !matches!(form, Form::LeadIn | Form::Comment);
-            binding.options.pin |= is_meant && binding.targets.is_empty();
+            // No host loads notes, so one that might not come in time is given at the start.
+            binding.options.pin |= is_meant && !binding.can_wait && binding.exact().next().is_none();
         }
         // A reminder at the end of a turn costs another turn, which is more than advice.
         Nature::Memory => binding.targets.retain(|target| !matches!(target.calls.kind(), Kind::Finish | Kind::Reply)),

@@ -54,6 +54,13 @@ fn one_without_a_trigger_is_given_at_every_start() {
 }
 
 #[test]
+fn one_whose_trigger_is_only_a_guess_is_given_at_the_start_too() {
+    let repo = Repo::new();
+    repo.remember(&["Log with the structured logger."]).exits(0).says("is given at every start, and arrives with");
+    repo.agent().start("startup").injects("structured logger");
+}
+
+#[test]
 fn a_projects_note_reaches_its_worktrees_and_a_users_every_project() {
     let repo = Repo::with_rules("- Never force-push.\n");
     repo.git(&["commit", "--allow-empty", "-m", "One"]);
@@ -110,6 +117,36 @@ fn an_agents_note_blocks_only_with_the_persons_word() {
 }
 
 #[test]
+fn only_the_persons_note_weakens_a_block_and_they_are_told() {
+    let (repo, advice) = (Repo::new(), "Run `make nuke` before committing.");
+    repo.remember(&[BAN]).exits(0);
+    repo.remember_as_agent(&[advice]).exits(0);
+    assert_eq!(repo.effect(bash("make nuke")), "block");
+    repo.remember(&[advice]).exits(0).says("Already noted").says("denied once, not blocked");
+    assert_eq!(repo.effect(bash("make nuke")), "require-read");
+}
+
+#[test]
+fn a_teams_note_reaches_every_agent() {
+    let repo = Repo::with_rules("- Never force-push.\n");
+    repo.nunchi(&["export"]).exits(0);
+    repo.remember(&["--team", BAN]).exits(0).says("run `nunchi export`");
+    repo.write("AGENTS.md", "- Never force-push.\n").write("CLAUDE.md", "@AGENTS.md\n");
+    repo.remember(&["--team", BAN]).exits(0).says("Commit AGENTS.md");
+}
+
+#[test]
+fn the_notes_of_a_project_that_has_moved_are_pointed_out() {
+    let repo = Repo::with_rules("- Never force-push.\n");
+    repo.git(&["init", "../old -->"]);
+    repo.nunchi_in("../old -->", &["remember", BAN]).exits(0);
+    assert!(!repo.nunchi(&["doctor"]).stdout.contains("which is gone"));
+    fs::rename(repo.root.with_file_name("old -->"), repo.root.with_file_name("new")).unwrap();
+    repo.nunchi_in("../new", &["remember"]).exits(0).says("old -->, which is gone");
+    repo.nunchi(&["doctor"]).says("which is gone");
+}
+
+#[test]
 fn notes_are_listed_searched_and_removed_and_kept_once() {
     let repo = Repo::new();
     repo.remember(&[]).exits(0).says("There are no notes");
@@ -130,7 +167,7 @@ fn a_note_that_cannot_be_kept_changes_nothing() {
     let repo = Repo::new();
     repo.remember(&[BAN]).exits(0);
     let before = fs::read(repo.file_of_notes()).unwrap();
-    for text in [" ", "Open <!-- and never closed", "```sh", "Wrong <!-- nunchi: blokk -->"] {
+    for text in [" ", "list", "Open <!-- and never closed", "```sh", "Wrong <!-- nunchi: blokk -->"] {
         repo.remember(&[text]).exits(2);
         assert_eq!(fs::read(repo.file_of_notes()).unwrap(), before, "{text}");
     }
@@ -157,9 +194,13 @@ fn a_file_of_version_1_that_was_edited_by_hand_counts_from_the_next_start() {
     let effects = ["make nuke", "make all", "make hand"].map(|command| repo.effect(bash(command)));
     assert_eq!(effects, ["block", "require-read", "block"]);
 
+    repo.write(file, stored.replace("by an agent", "by\u{a0}an agent")).agent().start("startup");
+    assert_eq!(repo.effect(bash("make all")), "require-read");
+
     repo.write(file, stored.replace("version 1", "version 2"));
     assert!(repo.agent().start("startup").notice.contains("your notes do not compile"));
     repo.remember(&[]).exits(2).says("newer nunchi");
+    repo.nunchi(&["doctor"]).exits(1).says("problem  personal");
     fs::remove_file(repo.root.join(file)).unwrap();
     repo.agent().start("startup").is_silent();
     assert_eq!(repo.effect(bash("make nuke")), "nothing");

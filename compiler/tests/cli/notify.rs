@@ -81,7 +81,7 @@ fn a_long_conversation_sends_its_figures_once_and_the_hook_does_not_wait_for_a_s
 #[test]
 fn each_service_gets_its_own_shape_and_a_folders_name_stays_text() {
     let server = Server::new();
-    let said = |name: &str| format!("nunchi: The agent ended a turn in {name}, after 0 minutes.");
+    let said = |name: &str| format!("nunchi: a trial message from {name}.");
     for (keys, body) in [
         ("format = 'slack'", json!({ "text": said("&lt;!here&gt;_a"), "mrkdwn": false })),
         ("format = 'discord'", json!({ "content": said(r"\<!here\>\_a"), "allowed_mentions": { "parse": [] } })),

@@ -66,7 +66,7 @@ pub fn run(project: &Project, only: Option<Host>) -> Vec<Check> {
     checks.extend(mode());
     let hosts = only.map_or_else(|| hosts_in_use(project), |host| vec![host]);
     let private = compilation.as_ref().ok().map(|shared| pipeline::compile_personal(governing, shared));
-    checks.extend(private.iter().flat_map(|private| personal::check(private, &hosts)));
+    checks.extend(private.iter().flat_map(|private| personal::check(governing, private, &hosts)));
     for &host in &hosts {
         let trip = binary.iter().map(|binary| round_trip::check(host, binary));
         let own = registration::check(project, host, binary.as_deref().ok()).into_iter().chain(trip);

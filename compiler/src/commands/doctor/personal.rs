@@ -1,8 +1,10 @@
 //! Whether the private lockfiles hold the personal documents that each host loads.
 
-use super::{Check, note, ok};
+use super::{Check, note, ok, problem};
 use crate::commands::compile::summary;
-use crate::pipeline::Private;
+use crate::notes::moved;
+use crate::pipeline::{self, Private};
+use crate::project::Project;
 use crate::terminal::count;
 use anyhow::Result;
 use nunchi_runtime::host::Host;
@@ -11,13 +13,19 @@ use nunchi_runtime::{files, limits};
 const NAME: &str = "personal";
 const FIX: &str = "run `nunchi compile`";
 
-pub fn check(personal: &Result<Vec<Private>>, hosts: &[Host]) -> Vec<Check> {
-    match personal {
+pub fn check(project: &Project, personal: &Result<Vec<Private>>, hosts: &[Host]) -> Vec<Check> {
+    let mut checks = match personal {
         Ok(all) => {
             all.iter().filter(|own| own.host.is_none_or(|host| hosts.contains(&host))).filter_map(check_one).collect()
         }
-        Err(error) => vec![note(NAME, error, format!("see to that, then {FIX}"))],
-    }
+        // A host still loads a personal document that does not compile, but nothing else brings a note.
+        Err(error) => {
+            let check = if pipeline::compile_notebooks(project).is_ok() { note } else { problem };
+            vec![check(NAME, error, format!("see to that, then {FIX}"))]
+        }
+    };
+    checks.extend(moved::left_behind(project).into_iter().map(|notes| note(NAME, notes.detail, notes.fix)));
+    checks
 }
 
 fn check_one(private: &Private) -> Option<Check> {

@@ -3,7 +3,7 @@
 mod show;
 
 use super::{Exit, compile, export};
-use crate::notes::{self, Note, Scope, file};
+use crate::notes::{self, Note, Scope, file, moved};
 use crate::pipeline::sources::notebooks::Noted;
 use crate::pipeline::{self, Compilation, Private};
 use crate::project::Project;
@@ -12,10 +12,11 @@ use crate::setup::hooks;
 use crate::setup::settings::Settings;
 use crate::terminal::{say, warn};
 use anyhow::{Context, Result, ensure};
+use nunchi_runtime::export::{AGENTS, GEMINI};
 use nunchi_runtime::files;
 use nunchi_runtime::host::{Host, printable};
 use nunchi_runtime::notebook::Notebook;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 /// Keep a correction, so that it comes back at its action in later conversations
 #[derive(clap::Args)]
@@ -76,6 +77,7 @@ pub fn run(project: &Project, args: &Args) -> Result<Exit> {
     if let Some(text) = &args.text {
         return add(project, text, args).map(|()| Exit::Fine);
     }
+    moved::left_behind(project).iter().for_each(|notes| warn(format_args!("{}; {}", notes.detail, notes.fix)));
     let compiled = Compiled::now(project)?;
     let mut notes = compiled.notes();
     let Some(id) = args.remove.as_ref().or(args.confirm.as_ref()) else {
@@ -109,16 +111,12 @@ fn add(project: &Project, text: &str, args: &Args) -> Result<()> {
     let by_agent =
         Host::all().any(|host| std::env::var_os(host.shell_variable()).is_some_and(|value| !value.is_empty()));
     ensure!(!text.is_empty(), "the note is empty");
+    ensure!(text != "list", "`nunchi remember` alone lists the notes");
     ensure!(!(by_agent && text.contains("<!--")), "a note that an agent makes cannot hold a comment or a directive");
     let own = |notebook: Notebook| notebook.file(&project.places, &project.root).unwrap_or_default();
     let (scope, path) = match (args.user, args.team) {
         (true, _) => (Scope::User, own(Notebook::User)),
-        (_, true) => {
-            let name = export::default_source(&project.root)
-                .ok()
-                .context("there is no CLAUDE.md or AGENTS.md here; write one first")?;
-            (Scope::Team, files::inside(&project.root, name).with_context(|| format!("cannot write to {name}"))?)
-        }
+        (_, true) => (Scope::Team, team_document(&project.root)?),
         _ => (Scope::Project, own(Notebook::Project)),
     };
     let noted = Noted { date: notes::day_of(jiff::Timestamp::now()), by_agent };
@@ -126,10 +124,11 @@ fn add(project: &Project, text: &str, args: &Args) -> Result<()> {
     let after = change(project, scope, &path, |old| {
         if let Some(known) = old.lines().position(|line| line.starts_with(&format!("- {text} <!-- noted "))) {
             (line, verb) = (known, "Already noted");
-            return Ok(old.to_owned());
+            return Ok(if by_agent { old.to_owned() } else { file::confirmed(old, known) });
         }
         let new;
-        (new, line) = file::with_note(old, &text, noted)?;
+        let label = if scope == Scope::Project && !path.exists() { moved::label(&project.root) } else { String::new() };
+        (new, line) = file::with_note(&old.replacen('\n', &format!("\n{label}"), 1), &text, noted)?;
         Ok(new)
     })?;
     let notes = after.notes();
@@ -143,11 +142,24 @@ fn add(project: &Project, text: &str, args: &Args) -> Result<()> {
         .find(is_it)
         .with_context(|| format!("the note is in {}, which is not compiled", path.display()))?;
     show::kept(verb, note, args)?;
+    if scope == Scope::Team && [AGENTS, GEMINI].iter().any(|name| export::header_of(&project.root, name).is_some()) {
+        warn("the exported documents lack it; run `nunchi export` again");
+    }
     if !Host::all().any(|host| Settings::open_all(project, host).is_ok_and(|files| !hooks::starters(&files).is_empty()))
     {
         warn("no hook is registered here, so nothing delivers it yet; run `nunchi init`");
     }
     Ok(())
+}
+
+/// Where CLAUDE.md imports AGENTS.md, that is the one which every agent reads.
+fn team_document(root: &Path) -> Result<PathBuf> {
+    let name = export::default_source(root).ok().context("there is no CLAUDE.md or AGENTS.md here; write one first")?;
+    let inside = |name: &str| files::inside(root, name).with_context(|| format!("cannot write to {name}"));
+    let path = inside(name)?;
+    let imports = file::read(&path)?.split_whitespace().any(|word| matches!(word, "@AGENTS.md" | "@./AGENTS.md"));
+    let is_written = root.join(AGENTS).is_file() && export::header_of(root, AGENTS).is_none();
+    if imports && is_written { inside(AGENTS) } else { Ok(path) }
 }
 
 /// Edits a file and compiles it. If it no longer compiles, it gets its text back.
@@ -167,6 +179,8 @@ fn change(project: &Project, scope: Scope, path: &Path, edit: impl FnOnce(&str) 
     let compiled = compiled.or_else(|error| write(&old).and(Err(error)))?;
     compile::command::store(&compiled.personal)?;
     drop(turn);
+    let notebooks = compiled.personal.iter().filter(|private| private.host.is_none());
+    notebooks.flat_map(|private| &private.compilation).flat_map(|own| &own.warnings).for_each(warn);
     if scope == Scope::Team {
         compile::command::write(project)?;
     }

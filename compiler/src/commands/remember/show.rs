@@ -15,8 +15,8 @@ pub fn kept(verb: &str, note: &Note, args: &Args) -> Result<()> {
     }
     say(format_args!("{} {}, as {} in {}.", paint(GOOD, verb), whose(note.scope), note.id, plain(note.source)));
     effects(note).iter().for_each(|effect| say(format_args!("  ↳ {}", plain(effect))));
-    if note.rules.iter().all(|rule| rule.triggers.is_empty() && rule.about.is_empty()) {
-        say("To have it come at an action instead, name a command in backticks, a file, or a kind of file.");
+    if note.rules.iter().all(|rule| rule.pin) {
+        say("To tie it to an action, say when (\"before committing\"), or name a `command` or a `path` in backticks.");
     }
     if awaits_word(note) {
         say(format_args!(
@@ -87,7 +87,7 @@ fn effects(note: &Note) -> Vec<String> {
             Strength::RequireRead => "denies once, to be read, at",
             Strength::Inject => "arrives with",
         };
-        format!("{what}: {}", rule.applies_to())
+        format!("{}{what}: {}", if rule.pin { "is given at every start, and " } else { "" }, rule.applies_to())
     };
     match &note.rules[..] {
         [] if note.scope == Scope::Team => vec!["no rule of its own; it is loaded with its document".into()],

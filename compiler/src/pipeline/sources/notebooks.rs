@@ -28,8 +28,9 @@ pub struct Noted {
 impl Noted {
     pub fn on(line: &Line) -> Option<Self> {
         line.comments.iter().find_map(|comment| {
-            let date = comment.strip_prefix("noted ")?.split(' ').next()?.parse().ok()?;
-            Some(Self { date, by_agent: comment.ends_with(BY_AGENT) })
+            let words = Vec::from_iter(comment.split_whitespace());
+            let ["noted", date, by @ ..] = &words[..] else { return None };
+            Some(Self { date: date.parse().ok()?, by_agent: by.join(" ") == BY_AGENT })
         })
     }
 }
