@@ -165,7 +165,7 @@ test("with every hook switched off, a rule file points to the documents and noth
   assert.equal(mentions(await claude(project, [])), 2);
 });
 
-test("in a worktree inside the checkout, the pointer is absent or called off", async (t) => {
+test("in a worktree inside the checkout, the documents load whole and no pointer sends the agent to them", async (t) => {
   const project = slimmed(t);
   project.git("add", "--all");
   project.git("commit", "--message=Lock");
@@ -173,8 +173,8 @@ test("in a worktree inside the checkout, the pointer is absent or called off", a
 
   const { first } = await claude(project, [], { cwd: ".claude/worktrees/side" });
 
-  assert.ok(first.text.includes(ALWAYS_ON));
-  assert.notEqual(count(first.text, "nunchi is on"), 1, first.text.slice(-3000));
+  assert.deepEqual(missing([ALWAYS_ON, ...BULLETS], first.text), []);
+  assert.doesNotMatch(first.text, /Unless told "nunchi is on"/);
 });
 
 test("the hook is not started for the result of a tool that cannot matter", async (t) => {
