@@ -39,7 +39,7 @@ impl Project {
     /// Where the document of this name really is.
     pub fn document(&self, source: &str) -> PathBuf {
         let path = source.strip_prefix("~/").map_or_else(|| self.root.join(source), |rest| self.places.home.join(rest));
-        files::real(&path).unwrap_or(path)
+        files::real_or_given(&path)
     }
 
     /// The lockfile as it is on disk, if there is one.

@@ -51,6 +51,11 @@ pub fn real(path: impl AsRef<Path>) -> io::Result<PathBuf> {
     dunce::canonicalize(path)
 }
 
+/// The path as it is given, if it leads nowhere.
+pub fn real_or_given(path: &Path) -> PathBuf {
+    real(path).unwrap_or_else(|_| path.to_owned())
+}
+
 /// `path` as seen from `dir`, with `.` and `..` resolved by spelling alone.
 pub fn resolve(dir: &Path, path: &str) -> PathBuf {
     let mut resolved = PathBuf::new();

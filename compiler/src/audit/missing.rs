@@ -8,11 +8,12 @@ use indexmap::IndexSet;
 use nunchi_runtime::document::Shape;
 use nunchi_runtime::{files, limits};
 use pulldown_cmark::{Event, Parser, Tag};
+use std::cell::OnceCell;
 use std::path::{Path, PathBuf};
 
 /// What is missing, and the links to the web.
 pub(super) fn names(project: &Project, passages: &[Passage]) -> (Vec<Finding>, Option<Finding>) {
-    let repository = Repository { root: &project.root, files: std::cell::OnceCell::new() };
+    let repository = Repository { root: &project.root, files: OnceCell::new(), manifests: Default::default() };
     let (mut missing, mut links) = (Vec::new(), IndexSet::new());
     for passage in passages {
         let folder = project.document(&passage.source.name).with_file_name("");
@@ -72,7 +73,9 @@ fn is_web(address: &str) -> bool {
 struct Repository<'a> {
     root: &'a Path,
     /// Without what git ignores.
-    files: std::cell::OnceCell<Vec<PathBuf>>,
+    files: OnceCell<Vec<PathBuf>>,
+    /// The texts of those for npm, make and just.
+    manifests: [OnceCell<Vec<String>>; 3],
 }
 
 impl Repository<'_> {
@@ -104,21 +107,18 @@ impl Repository<'_> {
 
     /// The command, if it runs a script that no manifest of its kind so much as mentions.
     fn lacking_script(&self, words: &[&str]) -> Option<String> {
-        let (manifests, length): (&[&str], _) = match words {
-            ["npm" | "pnpm" | "yarn" | "bun", "run", _, ..] => (&["package.json"], 3),
-            ["make", _, ..] => (&["Makefile", "makefile", "GNUmakefile", ".mk"], 2),
-            ["just", _, ..] => (&["justfile", "Justfile", ".just"], 2),
+        let [npm, make, just] = &self.manifests;
+        let (texts, manifests, length): (_, &[&str], _) = match words {
+            ["npm" | "pnpm" | "yarn" | "bun", "run", _, ..] => (npm, &["package.json"], 3),
+            ["make", _, ..] => (make, &["Makefile", "makefile", "GNUmakefile", ".mk"], 2),
+            ["just", _, ..] => (just, &["justfile", "Justfile", ".just"], 2),
             _ => return None,
         };
         let is_part = |c: char| c.is_ascii_alphanumeric() || "_-:".contains(c);
         let name = Some(words[length - 1]).filter(|name| name.chars().all(is_part) && !name.starts_with('-'))?;
         let is_manifest = |file: &&PathBuf| manifests.iter().any(|ending| file.to_string_lossy().ends_with(ending));
-        let texts = Vec::from_iter(
-            self.files()
-                .iter()
-                .filter(is_manifest)
-                .filter_map(|file| files::read_text(file, limits::DOCUMENT_BYTES).ok()),
-        );
+        let read = |file: &PathBuf| files::read_text(file, limits::DOCUMENT_BYTES).ok();
+        let texts = texts.get_or_init(|| self.files().iter().filter(is_manifest).filter_map(read).collect());
         // A pattern rule can make any target.
         let has_it = |text: &String| {
             text.contains("%:") || text.split(|c| !is_part(c)).any(|word| word.trim_end_matches(':') == name)

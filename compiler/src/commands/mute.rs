@@ -140,5 +140,5 @@ fn save(project: &Project, muted: &BTreeSet<String>) -> Result<()> {
     } else {
         *table.entry(&key(project)).or_insert(toml_edit::Item::None) = toml_edit::value(Array::from_iter(muted));
     }
-    write_atomically(files::real(path).as_ref().unwrap_or(path), document.to_string().as_bytes())
+    write_atomically(&files::real_or_given(path), document.to_string().as_bytes())
 }

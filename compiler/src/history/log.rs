@@ -75,7 +75,7 @@ impl Logs {
             let unreadable = || format!("cannot read {}", path.display());
             if !path.metadata().with_context(unreadable)?.is_dir() {
                 // A pipe has no canonical path.
-                files.insert(files::real(path).unwrap_or_else(|_| path.clone()));
+                files.insert(files::real_or_given(path));
                 continue;
             }
             for entry in ignore::WalkBuilder::new(files::real(path)?).standard_filters(false).build() {

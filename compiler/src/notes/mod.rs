@@ -60,7 +60,7 @@ pub fn tidy(text: &str) -> String {
 impl<'a> Note<'a> {
     fn of(scope: Scope, compilation: &'a Compilation, outcome: &'a Outcome) -> Option<Self> {
         let source = compilation.sources.iter().find(|source| source.name == outcome.source)?;
-        let noted = Noted::on(source.document.lines.get(outcome.lines.start)?);
+        let noted = source.noted_at(outcome.lines.start);
         if source.nature != Nature::Notes && noted.is_none() {
             return None;
         }

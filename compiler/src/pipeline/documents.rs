@@ -7,7 +7,6 @@ use super::corrections::{self, Correction, legacy};
 use super::learned::{self, Context, Key, Learned, Learning, Progress};
 use super::lock::ids;
 use super::passages::{self, Form, Passage};
-use super::sources::notebooks::Noted;
 use super::sources::{Nature, Source};
 use super::statements::{self, Statements};
 use super::verify::{self, Recommendation};
@@ -125,7 +124,7 @@ impl<'k> Documents<'k> {
             inference::infer(said, &document.text(lines.clone()), source, knowledge);
         self.checks.extend(checks);
         // Or an agent could lift a block by noting the banned command.
-        let is_agents = document.lines.get(lines.start).and_then(Noted::on).is_some_and(|noted| noted.by_agent);
+        let is_agents = source.is_unconfirmed_at(lines.start);
         for command in recommended.into_iter().filter(|_| !is_agents) {
             let (source, under) = (source.name.clone(), source.under.clone());
             self.recommended.push(Recommendation { command, source, line: lines.start, under });

@@ -42,7 +42,6 @@ use learned::{Learned, Learning, Progress};
 use nunchi_runtime::lockfile::{self, Lockfile, Origin, PACK, Rule, Strength};
 use nunchi_runtime::places::{CONFIG, LEARNED};
 use nunchi_runtime::{files, limits};
-use sources::notebooks::Noted;
 use sources::{Loading, Nature, Source, Sources, personal};
 use std::collections::{HashMap, HashSet};
 use std::io;
@@ -255,10 +254,7 @@ fn cap(rules: &mut [Rule], provenances: &[Provenance], sources: &[Source], confi
         let source = by_name.get(file);
         if source.is_some_and(|source| source.nature == Nature::Memory) {
             lock::cap(rule, Strength::Inject, "an agent's memory only advises");
-        } else if source
-            .and_then(|source| Noted::on(source.document.lines.get(*line)?))
-            .is_some_and(|noted| noted.by_agent)
-        {
+        } else if source.is_some_and(|source| source.is_unconfirmed_at(*line)) {
             lock::cap(rule, Strength::RequireRead, UNCONFIRMED);
         }
         config.max_strength.into_iter().for_each(|ceiling| lock::cap(rule, ceiling, "capped by max_strength"));

@@ -11,7 +11,8 @@ pub const INSTALL: &str =
 
 /// The hook that came with this `nunchi`.
 pub fn binary() -> Result<PathBuf> {
-    let Some(own) = std::env::current_exe().ok().map(without_links).and_then(|exe| hook_beside(&exe)) else {
+    // macOS names a program by the link that started it.
+    let Some(own) = std::env::current_exe().ok().and_then(|exe| hook_beside(&files::real_or_given(&exe))) else {
         return on_path().with_context(|| format!("{HOOK} is neither beside nunchi nor on PATH; {INSTALL}"));
     };
     // A link outlives the versioned folder that it leads to. But npm's may lead to a launcher after an upgrade.
@@ -48,11 +49,6 @@ fn all_on_path() -> impl Iterator<Item = PathBuf> {
 
 fn hook_beside(nunchi: &Path) -> Option<PathBuf> {
     which::which(nunchi.with_file_name(HOOK)).ok()
-}
-
-/// macOS names a program by the link that started it.
-fn without_links(path: PathBuf) -> PathBuf {
-    files::real(&path).unwrap_or(path)
 }
 
 fn is_from_npm(hook: &Path) -> bool {

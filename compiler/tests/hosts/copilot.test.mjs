@@ -4,10 +4,10 @@ import assert from "node:assert/strict";
 import fs from "node:fs";
 import { describe, test } from "node:test";
 import { HANDBOOK } from "./fixtures/handbook.mjs";
-import { IMPERATIVE, NO_FORCE_PUSH } from "./fixtures/rules.mjs";
-import { MCP_SERVER, OBLIGED, initialised, testGuarantees } from "./guarantees.mjs";
+import { NO_FORCE_PUSH } from "./fixtures/rules.mjs";
+import { MCP_SERVER, OBLIGED, initialised, testGuarantees, testSubagentInSubfolder } from "./guarantees.mjs";
 import { assertDenied, assertQuiet, assertRan, copilot, count, scratch } from "./harness/index.mjs";
-import { commit, say, shell, subagent, tool, write } from "./harness/script.mjs";
+import { say, shell, tool, write } from "./harness/script.mjs";
 
 describe("Copilot CLI", () => testGuarantees("copilot", copilot, { compactions: ["manual"] }));
 
@@ -24,15 +24,7 @@ test("with both registrations, each breach is pointed out once", async (t) => {
   assert.deepEqual(calls.map((call) => count(run.outcome(call).text, "Leave the history alone")), [1, 1]);
 });
 
-test("a subagent gets a rule for itself, and a start in a subfolder changes nothing", async (t) => {
-  const [own, childs, push] = [commit("Added a"), commit("Added b"), shell("git push --force origin main")];
-
-  const run = await copilot(initialised(t, "copilot"), [own, subagent("Commit it.", [childs]), push], { cwd: "src" });
-
-  assertDenied(run.outcome(own), IMPERATIVE);
-  assertDenied(run.outcome(childs), IMPERATIVE);
-  assertDenied(run.outcome(push), NO_FORCE_PUSH);
-});
+testSubagentInSubfolder("copilot", copilot);
 
 test("a rule for the finish reminds once", async (t) => {
   const project = initialised(t, "copilot", { ...OBLIGED, "AGENTS.md": "- Before you finish, run `make check`.\n" });

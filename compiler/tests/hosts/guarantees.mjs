@@ -5,7 +5,7 @@ import test from "node:test";
 import { fileURLToPath } from "node:url";
 import { IMPERATIVE, NO_CONSOLE_LOG, NO_FORCE_PUSH, RULES, SMALL_STEPS } from "./fixtures/rules.mjs";
 import { assertDenied, assertQuiet, assertRan, count, scratch } from "./harness/index.mjs";
-import { commit, compact, edit, overflowing, prompt, shell, write } from "./harness/script.mjs";
+import { commit, compact, edit, overflowing, prompt, shell, subagent, write } from "./harness/script.mjs";
 
 export const MCP_SERVER = fileURLToPath(new URL("./fixtures/mcp-server.mjs", import.meta.url));
 export const CHECK = "Run `make check` before committing";
@@ -118,4 +118,16 @@ export function testGuarantees(host, play, { compactions = Object.keys(COMPACTIO
       assert.deepEqual(project.commits(), ["Add a", "Add b"]);
     });
   }
+}
+
+export function testSubagentInSubfolder(host, play) {
+  test("a subagent gets a rule for itself, and a start in a subfolder changes nothing", async (t) => {
+    const [own, childs, push] = [commit("Added a"), commit("Added b"), shell("git push --force origin main")];
+
+    const run = await play(initialised(t, host), [own, subagent("Commit it.", [childs]), push], { cwd: "src" });
+
+    assertDenied(run.outcome(own), IMPERATIVE);
+    assertDenied(run.outcome(childs), IMPERATIVE);
+    assertDenied(run.outcome(push), NO_FORCE_PUSH);
+  });
 }

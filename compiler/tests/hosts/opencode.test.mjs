@@ -2,23 +2,15 @@
 
 import assert from "node:assert/strict";
 import { describe, test } from "node:test";
-import { IMPERATIVE, NO_FORCE_PUSH } from "./fixtures/rules.mjs";
-import { MCP_SERVER, OBLIGED, initialised, testGuarantees } from "./guarantees.mjs";
-import { assertDenied, assertRan, count, opencode, scratch } from "./harness/index.mjs";
-import { commit, prompt, shell, subagent, tool, write } from "./harness/script.mjs";
+import { NO_FORCE_PUSH } from "./fixtures/rules.mjs";
+import { MCP_SERVER, OBLIGED, initialised, testGuarantees, testSubagentInSubfolder } from "./guarantees.mjs";
+import { assertRan, count, opencode, scratch } from "./harness/index.mjs";
+import { prompt, shell, tool, write } from "./harness/script.mjs";
 
 // `opencode run` has no way to ask for a compaction.
 describe("OpenCode", () => testGuarantees("opencode", opencode, { compactions: ["automatic"] }));
 
-test("a subagent gets a rule for itself, and a start in a subfolder changes nothing", async (t) => {
-  const [own, childs, push] = [commit("Added a"), commit("Added b"), shell("git push --force origin main")];
-
-  const run = await opencode(initialised(t, "opencode"), [own, subagent("Commit it.", [childs]), push], { cwd: "src" });
-
-  assertDenied(run.outcome(own), IMPERATIVE);
-  assertDenied(run.outcome(childs), IMPERATIVE);
-  assertDenied(run.outcome(push), NO_FORCE_PUSH);
-});
+testSubagentInSubfolder("opencode", opencode);
 
 test("with two copies of the plugin, a pinned passage comes once with the first prompt, and a rule for the finish after the turn", async (t) => {
   const rules = "<!-- nunchi: pin -->\nAnswer in Korean.\n\n- Before you finish, run `make check`.\n";

@@ -7,6 +7,7 @@ pub mod personal;
 
 use crate::pipeline::sources::{self, Audience, Entry, Loading, Selection, Source};
 use crate::project::Project;
+use crate::setup::hooks::is_same_file;
 use anyhow::{Context, Result, bail};
 use nunchi_runtime::export::{AGENTS, GEMINI, Header, OPENING, VERSION};
 use nunchi_runtime::fingerprint::Fingerprint;
@@ -170,8 +171,7 @@ fn present(root: &Path, name: &str, wanted: &Header, sources: &[String]) -> std:
         Err(error) if error.kind() == ErrorKind::NotFound => return Ok(Present::Nothing),
         status => status?,
     };
-    let real = files::real(&path).ok();
-    if real.is_some() && sources.iter().any(|source| files::real(root.join(source)).ok() == real) {
+    if sources.iter().any(|source| is_same_file(&path, &root.join(source))) {
         return Ok(Present::Source);
     }
     if status.is_symlink() {

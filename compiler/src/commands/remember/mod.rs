@@ -164,7 +164,7 @@ fn team_document(root: &Path) -> Result<PathBuf> {
 
 /// Edits a file and compiles it. If it no longer compiles, it gets its text back.
 fn change(project: &Project, scope: Scope, path: &Path, edit: impl FnOnce(&str) -> Result<String>) -> Result<Compiled> {
-    let path = &files::real(path).unwrap_or_else(|_| path.to_owned());
+    let path = &files::real_or_given(path);
     let write = |text: &str| match scope {
         Scope::Team => write_atomically(path, text.as_bytes()),
         _ => files::replace_private(path, text.as_bytes()).with_context(|| format!("cannot write {}", path.display())),

@@ -1,6 +1,6 @@
 //! Notes and memory as documents, and the comment that says when a note was made and by whom.
 
-use super::{Audience, Entry, Loading, Nature, Selection, Sources, read};
+use super::{Audience, Entry, Loading, Nature, Selection, Source, Sources, read};
 use anyhow::{Result, bail};
 use jiff::civil::Date;
 use nunchi_runtime::document::Line;
@@ -32,6 +32,17 @@ impl Noted {
             let ["noted", date, by @ ..] = &words[..] else { return None };
             Some(Self { date: date.parse().ok()?, by_agent: by.join(" ") == BY_AGENT })
         })
+    }
+}
+
+impl Source {
+    pub fn noted_at(&self, line: usize) -> Option<Noted> {
+        Noted::on(self.document.lines.get(line)?)
+    }
+
+    /// Whether an agent made the note on this line, and the person has not confirmed it.
+    pub fn is_unconfirmed_at(&self, line: usize) -> bool {
+        self.noted_at(line).is_some_and(|noted| noted.by_agent)
     }
 }
 

@@ -25,7 +25,7 @@ pub struct Loaded<'a> {
 }
 
 pub fn loaded<'a>(project: &Project, sources: &'a [Source], settings: &[Settings]) -> Vec<Loaded<'a>> {
-    let root = &files::real(&project.root).unwrap_or(project.root.clone());
+    let root = &files::real_or_given(&project.root);
     let own_excludes = own_excludes(settings);
     let is_excluded = |path: &PathBuf| claude::is_excluded_by(&own_excludes, path);
 

@@ -69,7 +69,7 @@ impl Documents for Claude {
             return Vec::new();
         }
         let (settings, slimmed) = (slimming_settings(root), slimmed(root));
-        let root = &files::real(root).unwrap_or_else(|_| root.to_owned());
+        let root = &files::real_or_given(root);
         let is_left_out = |name: &String| !slimmed.contains(name) && lists(&settings["nunchi"]["excludes"], root, name);
         OTHERS.map(str::to_owned).into_iter().filter(|name| root.join(name).is_file() && is_left_out(name)).collect()
     }
@@ -155,7 +155,7 @@ pub fn slimmed(root: &Path) -> Vec<String> {
 fn listed_and_excluded(root: &Path) -> Vec<String> {
     let settings = slimming_settings(root);
     let listed = settings["nunchi"]["slimmed"].as_array().into_iter().flatten().filter_map(Value::as_str);
-    let real = std::cell::LazyCell::new(|| files::real(root).unwrap_or_else(|_| root.to_owned()));
+    let real = std::cell::LazyCell::new(|| files::real_or_given(root));
     listed.filter(|name| lists(&settings[EXCLUDES], &real, name)).map(str::to_owned).collect()
 }
 
