@@ -133,6 +133,7 @@ fn a_teams_note_reaches_every_agent() {
     repo.remember(&["--team", BAN]).exits(0).says("run `nunchi export`");
     repo.write("AGENTS.md", "- Never force-push.\n").write("CLAUDE.md", "@AGENTS.md\n");
     repo.remember(&["--team", BAN]).exits(0).says("Commit AGENTS.md");
+    repo.write("CLAUDE.md", "\u{feff}@AGENTS.md\r\n").remember(&["--team", BAN]).exits(0).says("Commit AGENTS.md");
 }
 
 #[test]

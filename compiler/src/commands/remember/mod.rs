@@ -12,6 +12,7 @@ use crate::setup::hooks;
 use crate::setup::settings::Settings;
 use crate::terminal::{say, warn};
 use anyhow::{Context, Result, ensure};
+use nunchi_runtime::document::Document;
 use nunchi_runtime::export::{AGENTS, GEMINI};
 use nunchi_runtime::files;
 use nunchi_runtime::host::{Host, printable};
@@ -157,7 +158,8 @@ fn team_document(root: &Path) -> Result<PathBuf> {
     let name = export::default_source(root).ok().context("there is no CLAUDE.md or AGENTS.md here; write one first")?;
     let inside = |name: &str| files::inside(root, name).with_context(|| format!("cannot write to {name}"));
     let path = inside(name)?;
-    let imports = file::read(&path)?.split_whitespace().any(|word| matches!(word, "@AGENTS.md" | "@./AGENTS.md"));
+    let is_agents_file = |written: String| files::resolve(root, &written) == root.join(AGENTS);
+    let imports = Document::new(&file::read(&path)?).mentions().any(is_agents_file);
     let is_written = root.join(AGENTS).is_file() && export::header_of(root, AGENTS).is_none();
     if imports && is_written { inside(AGENTS) } else { Ok(path) }
 }
